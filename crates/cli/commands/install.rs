@@ -1,0 +1,79 @@
+//! `keryx install` and `keryx uninstall`.
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use project::Project;
+use setup::{HOOKS, Hook, Scope};
+
+use super::here;
+use crate::output::{Outcome, Output};
+
+#[derive(clap::Args)]
+#[group(multiple = false)]
+pub struct ScopeArgs {
+    /// Use the tracked .claude/settings.json, and not the main checkout's local file
+    #[arg(long)]
+    shared: bool,
+    /// Use your own Claude Code settings, for every project
+    #[arg(long)]
+    user: bool,
+}
+
+impl ScopeArgs {
+    fn chosen(&self) -> Option<Scope> {
+        self.shared.then_some(Scope::Shared).or(self.user.then_some(Scope::User))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct InstallOptions {
+    #[command(flatten)]
+    scope: ScopeArgs,
+    /// Have Claude Code report edits made through the shell (changes your own settings)
+    #[arg(long)]
+    shell_edits: bool,
+}
+
+#[derive(clap::Args)]
+pub struct InstallArgs {
+    /// The hooks to install [default: edit-guard compaction]
+    #[arg(value_parser = hook_name())]
+    names: Vec<&'static Hook>,
+    #[command(flatten)]
+    options: InstallOptions,
+}
+
+#[derive(clap::Args)]
+pub struct UninstallArgs {
+    /// The hooks to remove [default: all]
+    #[arg(value_parser = hook_name())]
+    names: Vec<&'static Hook>,
+    #[command(flatten)]
+    scope: ScopeArgs,
+}
+
+fn hook_name() -> impl TypedValueParser<Value = &'static Hook> {
+    PossibleValuesParser::new(HOOKS.map(|hook| hook.name))
+        .try_map(|name| HOOKS.iter().find(|hook| hook.name == name).ok_or("no such hook"))
+}
+
+pub fn install(args: &InstallArgs) -> Outcome {
+    install_hooks(if args.names.is_empty() { &Hook::DEFAULTS } else { &args.names }, &args.options).map(Output::lines)
+}
+
+pub fn install_hooks(hooks: &[&Hook], options: &InstallOptions) -> anyhow::Result<Vec<String>> {
+    let project = Project::find(here());
+    let mut lines = setup::install::install(&project, hooks, options.scope.chosen().unwrap_or(Scope::Local))?;
+    if options.shell_edits {
+        lines.push(setup::install::cover_shell_edits(&project)?);
+    }
+    Ok(lines)
+}
+
+pub fn uninstall(args: &UninstallArgs) -> Outcome {
+    let all: Vec<&Hook> = HOOKS.iter().collect();
+    uninstall_hooks(if args.names.is_empty() { &all } else { &args.names }, &args.scope).map(Output::lines)
+}
+
+pub fn uninstall_hooks(hooks: &[&Hook], scope: &ScopeArgs) -> anyhow::Result<Vec<String>> {
+    Ok(setup::install::uninstall(&Project::find(here()), hooks, scope.chosen())?)
+}

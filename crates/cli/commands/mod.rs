@@ -1,0 +1,18 @@
+//! One file for each command.
+
+pub mod auth;
+pub mod completions;
+pub mod doctor;
+pub mod edit_guard;
+pub mod external;
+pub mod install;
+pub mod profile;
+pub mod rules;
+pub mod status;
+
+use std::path::Path;
+
+/// Where a command works. The project is found from here, upwards.
+pub fn here() -> &'static Path {
+    Path::new(".")
+}

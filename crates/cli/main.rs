@@ -1,0 +1,69 @@
+//! `keryx`: arguments in, text out. The logic is in the feature crates.
+
+mod commands;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use commands::{auth, completions, doctor, edit_guard, external, install, profile, rules, status};
+
+/// A fast second opinion from Jev for coding agents. It only advises.
+#[derive(Parser)]
+#[command(name = "keryx", version, arg_required_else_help = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Put hooks into Claude Code's settings
+    Install(install::InstallArgs),
+    /// Take our hooks out of Claude Code's settings
+    Uninstall(install::UninstallArgs),
+    /// Show what is installed, what is on, and what it did today
+    Status(status::Args),
+    /// Check the set-up, and run a sample edit through the guard
+    Doctor(doctor::Args),
+    /// Pick the route to Jev, and store its key
+    Auth(auth::Args),
+    /// Allow or stop everything that leaves this machine
+    External(external::Args),
+    /// List the clauses that apply to a file
+    Rules(rules::Args),
+    /// Checks for a coordinator, and the edit guard's own commands
+    #[command(subcommand)]
+    Review(Review),
+    /// Print a completion script for your shell
+    Completions(completions::Args),
+}
+
+#[derive(Subcommand)]
+enum Review {
+    /// Install, remove or inspect the edit guard
+    JevEditGuard(edit_guard::Args),
+    /// Show which features use Jev, and why
+    JevProfile(profile::Args),
+}
+
+fn main() -> ExitCode {
+    edit_guard::run_if_hook();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return output::usage(&error),
+    };
+    let outcome = match cli.command {
+        Command::Install(args) => install::install(&args),
+        Command::Uninstall(args) => install::uninstall(&args),
+        Command::Status(args) => status::run(&args),
+        Command::Doctor(args) => doctor::run(&args),
+        Command::Auth(args) => auth::run(&args),
+        Command::External(args) => external::run(&args),
+        Command::Rules(args) => rules::run(&args),
+        Command::Completions(args) => completions::run(&args, Cli::command()),
+        Command::Review(Review::JevEditGuard(args)) => edit_guard::run(args),
+        Command::Review(Review::JevProfile(args)) => profile::run(&args),
+    };
+    output::finish(outcome)
+}

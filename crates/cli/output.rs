@@ -1,0 +1,61 @@
+//! What a command gives back, and the one place that prints it.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use serde::Serialize;
+
+pub type Outcome = anyhow::Result<Output>;
+
+pub struct Output {
+    text: String,
+    code: u8,
+}
+
+impl Output {
+    pub fn text(text: impl Into<String>) -> Self {
+        Self { text: text.into(), code: 0 }
+    }
+
+    pub fn lines(lines: impl IntoIterator<Item = String>) -> Self {
+        Self::text(lines.into_iter().collect::<Vec<_>>().join("\n"))
+    }
+
+    pub fn json(value: &impl Serialize) -> Outcome {
+        Ok(Self::text(serde_json::to_string_pretty(value)?))
+    }
+
+    #[must_use]
+    pub fn with_code(self, code: u8) -> Self {
+        Self { code, ..self }
+    }
+}
+
+/// Text from a repository, a log or a server must not steer the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|character: char| character.is_control() && !"\n\t".contains(character), "\u{fffd}")
+}
+
+pub fn finish(outcome: Outcome) -> ExitCode {
+    let printed = outcome.and_then(|output| {
+        let text = printable(output.text.trim_end_matches('\n'));
+        match if text.is_empty() { Ok(()) } else { writeln!(io::stdout().lock(), "{text}") } {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(output.code),
+        }
+    });
+    printed.map(ExitCode::from).unwrap_or_else(|error| {
+        let _ = writeln!(io::stderr(), "keryx: {}", printable(&format!("{error:#}")));
+        ExitCode::FAILURE
+    })
+}
+
+/// Help exits 0, and a usage error 1.
+pub fn usage(error: &clap::Error) -> ExitCode {
+    if error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        return finish(Ok(Output::text(error.render().to_string())));
+    }
+    let _ = error.print();
+    if error.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+}

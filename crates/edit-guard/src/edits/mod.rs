@@ -1,0 +1,193 @@
+//! What one tool call changed, from its PostToolUse payload.
+
+mod disk;
+mod notebook;
+
+use std::path::{Path, PathBuf};
+
+use claude_hooks::Payload;
+use judge::Cause;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use syntax::diff::{self, FileChange, Hunk, Kind, Status};
+
+pub(crate) use notebook::Cell;
+
+const CONTEXT_LINES: usize = 3;
+
+#[derive(Debug)]
+pub(crate) struct Edit {
+    /// As the payload gives it. The change's own path is set once the root is known.
+    pub file: PathBuf,
+    pub change: FileChange,
+    pub cell: Option<Cell>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Edits {
+    pub edits: Vec<Edit>,
+    /// Changed by a shell command, and listed with no hunks.
+    pub unseen: Vec<PathBuf>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PatchHunk {
+    #[serde(default)]
+    old_start: usize,
+    new_start: usize,
+    lines: Vec<String>,
+}
+
+impl PatchHunk {
+    fn to_hunk(&self) -> Hunk {
+        Hunk::from_signed(self.new_start, self.lines.iter().map(String::as_str))
+    }
+}
+
+#[derive(Deserialize)]
+struct FileInput {
+    #[serde(alias = "notebook_path")]
+    file_path: PathBuf,
+}
+
+/// Whole files stay unparsed until they are needed.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct FileResponse<'a> {
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    #[serde(default)]
+    structured_patch: Vec<PatchHunk>,
+    #[serde(borrow, alias = "originalFileContents")]
+    original_file: Option<&'a RawValue>,
+    #[serde(borrow)]
+    content: Option<&'a RawValue>,
+    #[serde(default)]
+    staged: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct BashResponse {
+    bash_edit_diff: Option<BashDiff>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct BashDiff {
+    files: Vec<BashFile>,
+    changed_files: Vec<PathBuf>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct BashFile {
+    file_path: PathBuf,
+    hunks: Vec<PatchHunk>,
+    created: bool,
+    deleted: bool,
+}
+
+fn unreadable(what: &str) -> Cause {
+    Cause::new("bad-payload", format!("the payload does not say {what}"))
+}
+
+impl Edits {
+    fn one(edit: Edit) -> Self {
+        Self { edits: vec![edit], unseen: Vec::new() }
+    }
+
+    pub fn of_file_tool(payload: &Payload, cwd: &Path) -> Result<Self, Cause> {
+        let file =
+            cwd.join(payload.tool_input::<FileInput>().map_err(|_| unreadable("which file was edited"))?.file_path);
+        if payload.tool_name.as_deref() == Some("NotebookEdit") {
+            let (hunks, cell) = notebook::change(payload).ok_or_else(|| unreadable("how the cell changed"))?;
+            return Ok(Self::one(Edit {
+                file,
+                change: FileChange { hunks, ..FileChange::default() },
+                cell: Some(cell),
+            }));
+        }
+        let response: FileResponse = payload.tool_response().map_err(|_| unreadable("what changed"))?;
+        if response.staged {
+            return Ok(Self::default());
+        }
+        let is_new = response.kind.as_deref() == Some("create")
+            || response.original_file.is_some_and(|original| original.get() == "\"\"");
+        let status = if is_new { Status::Added } else { Status::Modified };
+        let hunks = response.hunks(&file).ok_or_else(|| unreadable("what changed"))?;
+        Ok(Self::one(Edit { file, change: FileChange { status, hunks, ..FileChange::default() }, cell: None }))
+    }
+
+    /// Empty where the client does not report shell edits, or the command made none.
+    pub fn of_shell(payload: &Payload, cwd: &Path) -> Self {
+        let Ok(BashResponse { bash_edit_diff: Some(diff) }) = payload.tool_response() else { return Self::default() };
+        let edit = |file: BashFile| {
+            let status = if file.deleted {
+                Status::Deleted
+            } else if file.created {
+                Status::Added
+            } else {
+                Status::Modified
+            };
+            let hunks = file.hunks.iter().map(PatchHunk::to_hunk).collect();
+            Edit {
+                file: cwd.join(file.file_path),
+                change: FileChange { status, hunks, ..FileChange::default() },
+                cell: None,
+            }
+        };
+        let (edits, without_hunks): (Vec<Edit>, Vec<Edit>) =
+            diff.files.into_iter().map(edit).partition(|edit| !edit.change.hunks.is_empty());
+        let listed = diff
+            .changed_files
+            .into_iter()
+            .map(|file| cwd.join(file))
+            .chain(without_hunks.into_iter().map(|edit| edit.file));
+        let unseen: indexmap::IndexSet<PathBuf> =
+            listed.filter(|file| edits.iter().all(|edit| edit.file != *file)).collect();
+        Self { edits, unseen: unseen.into_iter().collect() }
+    }
+}
+
+impl FileResponse<'_> {
+    fn hunks(&self, file: &Path) -> Option<Vec<Hunk>> {
+        let text = |raw: Option<&RawValue>| serde_json::from_str::<String>(raw?.get()).ok();
+        if self.structured_patch.is_empty() {
+            let original = text(self.original_file);
+            // A change from a tab to two spaces leaves the patch empty too.
+            let now = text(self.content).or_else(|| original.as_ref().and(disk::read(file)))?;
+            return Some(
+                original
+                    .map_or_else(|| diff::all_added(&now), |original| diff::between(&original, &now, CONTEXT_LINES)),
+            );
+        }
+        let mut hunks: Vec<Hunk> = self.structured_patch.iter().map(PatchHunk::to_hunk).collect();
+        // The patch shows each leading tab as two spaces.
+        let has_tabs = |raw: &&RawValue| memchr::memmem::find(raw.get().as_bytes(), b"\\t").is_some();
+        if let Some(original) = text(self.original_file.filter(has_tabs)) {
+            let original: Vec<&str> = original.lines().collect();
+            for (hunk, patch) in hunks.iter_mut().zip(&self.structured_patch) {
+                let old_lines = hunk.lines.iter_mut().filter(|line| line.kind != Kind::Added);
+                for (line, real) in old_lines.zip(original.iter().skip(patch.old_start.saturating_sub(1))) {
+                    disk::restore(line, real);
+                }
+            }
+        }
+        Some(hunks)
+    }
+}
+
+impl Edit {
+    /// Puts back the tabs and adds context from the file. Returns whether a generator signed it.
+    pub fn complete_from_disk(&mut self) -> bool {
+        let is_whole =
+            self.change.status == Status::Added && self.change.lines().all(|line| !line.text.starts_with("  "));
+        let Some(text) = (self.cell.is_none() && !is_whole).then(|| disk::read(&self.file)).flatten() else {
+            return false;
+        };
+        disk::widen(&mut self.change.hunks, &text);
+        text.lines().take(syntax::paths::HEADER_LINES).any(syntax::paths::is_generator_mark)
+    }
+}

@@ -1,0 +1,4 @@
+//! Everything that is particular to Unix, so that a port touches this crate alone.
+
+pub mod files;
+pub mod process;

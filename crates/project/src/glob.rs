@@ -1,0 +1,137 @@
+//! Path patterns as rule files and settings write them.
+
+use std::sync::OnceLock;
+
+use globset::{Glob, GlobBuilder, GlobSet};
+use serde::Deserialize;
+
+/// Patterns over root-relative paths, read as `.gitignore` reads them, with braces: one with no
+/// slash matches at any depth, and one that matches a folder covers all that is in it. A leading
+/// `!` takes paths out again.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(try_from = "OneOrMany")]
+pub struct Globs(Vec<Pattern>);
+
+#[derive(Debug, Clone)]
+struct Pattern {
+    written: String,
+    negated: bool,
+    glob: Glob,
+    compiled: OnceLock<GlobSet>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("`{pattern}` is not a valid glob: {reason}")]
+pub struct GlobError {
+    pattern: String,
+    reason: String,
+}
+
+impl Globs {
+    pub fn new<S: AsRef<str>>(patterns: impl IntoIterator<Item = S>) -> Result<Self, GlobError> {
+        patterns.into_iter().map(|pattern| Pattern::new(pattern.as_ref())).collect::<Result<_, _>>().map(Self)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn patterns(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|pattern| pattern.written.as_str())
+    }
+
+    pub fn matches(&self, path: &str) -> bool {
+        let only_exclusions = || !self.is_empty() && self.0.iter().all(|pattern| pattern.negated);
+        self.0
+            .iter()
+            .rev()
+            .find(|pattern| pattern.matches(path))
+            .map_or_else(only_exclusions, |pattern| !pattern.negated)
+    }
+}
+
+impl Pattern {
+    fn new(written: &str) -> Result<Self, GlobError> {
+        let written = written.trim();
+        let body = written.strip_prefix('!').unwrap_or(written).trim_end_matches('/');
+        let anchored = body.strip_prefix("./").or_else(|| body.strip_prefix('/'));
+        let full = match anchored {
+            Some(rest) => rest.to_owned(),
+            None if body.contains('/') => body.to_owned(),
+            None => format!("**/{body}"),
+        };
+        let glob = GlobBuilder::new(&full).literal_separator(true).empty_alternates(true).build();
+        let glob = glob.map_err(|error| GlobError { pattern: written.to_owned(), reason: error.kind().to_string() })?;
+        Ok(Self { written: written.to_owned(), negated: written.starts_with('!'), glob, compiled: OnceLock::new() })
+    }
+
+    fn matches(&self, path: &str) -> bool {
+        if !could_match(self.glob.glob(), path) {
+            return false;
+        }
+        let compiled = self.compiled.get_or_init(|| GlobSet::new([&self.glob]).unwrap_or_default());
+        let folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+        std::iter::once(path).chain(folders).any(|candidate| compiled.is_match(candidate))
+    }
+}
+
+/// False only if the glob cannot match: some literal part of it is not in the path. Compiling a
+/// glob costs a thousand times as much as this test.
+pub(crate) fn could_match(glob: &str, path: &str) -> bool {
+    let plain_until = glob.find(['[', '{', '\\']).unwrap_or(glob.len());
+    glob[..plain_until].split(['*', '?', '/']).all(|literal| path.contains(literal))
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a glob or a list of globs")]
+enum OneOrMany {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl TryFrom<OneOrMany> for Globs {
+    type Error = GlobError;
+
+    fn try_from(patterns: OneOrMany) -> Result<Self, GlobError> {
+        match patterns {
+            OneOrMany::One(pattern) => Self::new([pattern]),
+            OneOrMany::Many(patterns) => Self::new(patterns),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn patterns_read_as_users_expect() {
+        for (patterns, path, expected) in [
+            ("*.py", "a/b/c.py", true),
+            ("src/*.rs", "src/a/b.rs", false),
+            ("src/**/*.{ts,tsx}", "src/a.tsx", true),
+            ("docs/", "docs/a/b.md", true),
+            ("/build", "src/build/a.rs", false),
+            ("./src", "src/a.rs", true),
+            ("**", "a/b", true),
+            ("src/** !*.test.ts", "src/a.test.ts", false),
+            ("!*.md", "src/a.rs", true),
+        ] {
+            assert_eq!(Globs::new(patterns.split(' ')).unwrap().matches(path), expected, "{patterns} on {path}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn the_cheap_test_never_hides_a_match(glob in r"([ab./?*]|\*\*/|\[ab\]|\{a,b\}){1,5}", path in "[ab./]{1,5}") {
+            if let Ok(compiled) = Glob::new(&glob) {
+                prop_assert!(!compiled.compile_matcher().is_match(&path) || could_match(&glob, &path));
+            }
+        }
+    }
+}

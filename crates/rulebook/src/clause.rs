@@ -1,0 +1,99 @@
+//! One rule, and the reasons for leaving one out.
+
+use std::sync::Arc;
+
+use crate::Pattern;
+
+#[derive(Debug, Clone)]
+pub enum Check {
+    Ask,
+    /// Ask Jev only if an added line matches.
+    AskWhen(Arc<Pattern>),
+    /// An added line that matches, and does not match `unless`, breaks the rule.
+    Local {
+        pattern: Arc<Pattern>,
+        unless: Option<Arc<Pattern>>,
+    },
+}
+
+#[derive(Debug, Clone)]
+pub struct Clause {
+    /// `<rule file>#<heading slug>-<n>`, or the `id` of a `[[rule]]`.
+    pub id: String,
+    /// Of `text`, so it holds when the clause moves.
+    pub fingerprint: String,
+    /// Complete in itself: it starts with its parent items, and a heading that negates it.
+    pub text: String,
+    /// The other headings above it, outermost first.
+    pub headings: Vec<String>,
+    pub example: Option<String>,
+    pub file: String,
+    pub line: usize,
+    /// In words, for `keryx rules`.
+    pub scope: String,
+    pub check: Check,
+    pub threshold: Option<f64>,
+    /// A `[[rule]]`, or a clause that `jev.toml` switches on: nothing second-guesses it.
+    pub is_deliberate: bool,
+    pub is_from_pack: bool,
+}
+
+impl Clause {
+    /// A clause that Jev is asked about on every file.
+    pub fn new(id: String, text: String, file: &str, line: usize) -> Self {
+        let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        Self {
+            id,
+            fingerprint: project::short_hash(&[words.to_lowercase().trim_end_matches('.')]),
+            text: words,
+            headings: Vec::new(),
+            example: None,
+            file: file.to_owned(),
+            line,
+            scope: String::new(),
+            check: Check::Ask,
+            threshold: None,
+            is_deliberate: false,
+            is_from_pack: false,
+        }
+    }
+
+    /// What Jev reads.
+    pub fn statement(&self) -> String {
+        let trail: String = self.headings.iter().flat_map(|heading| [heading, " > "]).collect();
+        let example = self.example.as_ref().map(|example| format!("\n{example}")).unwrap_or_default();
+        format!("{trail}{}{example}", self.text)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Reason {
+    #[error("a command")]
+    Command,
+    #[error("a map of files, or a link")]
+    Map,
+    #[error("about process, not code")]
+    Process,
+    #[error("describes, and asks for nothing")]
+    Description,
+    #[error("marked as not checkable")]
+    Marked,
+    #[error("the same as {0}")]
+    Duplicate(String),
+    #[error("scoped to {0}")]
+    ScopedElsewhere(String),
+    #[error("has no scope, so its tool attaches it only on request; list it in `sources` to use it")]
+    OnRequest,
+    #[error("switched off in jev.toml")]
+    SwitchedOff,
+    #[error("this is the file being edited")]
+    OwnFile,
+    #[error("personal; `jev.personal_rules` in your auth.json lets it count")]
+    Personal,
+    #[error("not read, because {0}")]
+    Private(project::Private),
+    #[error("not read: {0}")]
+    Unreadable(String),
+    #[error("Jev judged that no change could break it (p={0:.2}); `enabled = true` in jev.toml overrides that")]
+    Classified(f64),
+}

@@ -1,0 +1,109 @@
+//! One rule file: whether it may be read, its scope, its imports and its clauses.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use project::glob::Globs;
+use project::{Private, Problem, Project, files};
+
+use crate::sources::Kind;
+use crate::{Clause, Reason, front_matter, markdown};
+
+const LARGEST_FILE: u64 = 512 << 10;
+
+#[derive(Debug)]
+pub(crate) struct RuleFile {
+    text: String,
+    /// Links followed, so that one file has one name however it is reached.
+    pub name: String,
+    /// Empty where it applies everywhere.
+    pub globs: Globs,
+    pub has_scope: bool,
+    pub is_process: bool,
+    pub problems: Vec<Problem>,
+    clauses: OnceLock<Vec<(Clause, Option<Reason>)>>,
+    imports: OnceLock<Vec<String>>,
+}
+
+/// The file's name if it may be read. What a repository names must be public and inside it; only
+/// the user's own files, which the user has let in, may lead elsewhere.
+pub(crate) fn admit(
+    project: &Project,
+    path: &Path,
+    kind: Kind,
+    is_import: bool,
+    personal_counts: bool,
+) -> Result<String, Reason> {
+    if matches!(kind, Kind::Personal | Kind::UsersOwn) && !personal_counts {
+        return Err(Reason::Personal);
+    }
+    let in_main_checkout = || Project::find(project.main_checkout()).public_name(path);
+    let name = match project.public_name(path) {
+        Err(Private::Outside) if !is_import && path.starts_with(project.main_checkout().join(".metaproject")) => {
+            in_main_checkout()
+        }
+        other => other,
+    };
+    match name {
+        Ok(name) if name.ends_with("CLAUDE.local.md") && !personal_counts => Err(Reason::Personal),
+        Ok(name) => Ok(name),
+        Err(Private::Outside) if kind == Kind::UsersOwn && !project::is_secret_file(&path.to_string_lossy()) => {
+            let under_home =
+                std::env::home_dir().and_then(|home| Some(Path::new("~").join(path.strip_prefix(home).ok()?)));
+            Ok(under_home.as_deref().unwrap_or(path).display().to_string())
+        }
+        // A rule file that git ignores is one person's.
+        Err(Private::Ignored) if !is_import && !path.is_symlink() => {
+            project.name_of(path).filter(|_| personal_counts).ok_or(Reason::Personal)
+        }
+        Err(private) => Err(Reason::Private(private)),
+    }
+}
+
+impl RuleFile {
+    pub fn read(path: &Path, name: String) -> Result<Self, Reason> {
+        let text = files::read_text(path, LARGEST_FILE).map_err(|error| Reason::Unreadable(error.to_string()))?;
+        let front = front_matter::read(&text);
+        let mut problems = Vec::new();
+        let is_valid = |glob: &&String| {
+            let line = text.lines().position(|line| line.contains(*glob)).map(|index| index + 1);
+            Globs::new([glob])
+                .map_err(|error| problems.push(Problem { file: name.clone(), line, message: error.to_string() }))
+                .is_ok()
+        };
+        let valid: Vec<&String> = front.globs.iter().filter(|_| !front.always_apply).filter(is_valid).collect();
+        if valid.is_empty() && !problems.is_empty() {
+            return Err(Reason::Unreadable(problems[0].message.clone()));
+        }
+        Ok(Self {
+            globs: Globs::new(valid).unwrap_or_default(),
+            has_scope: front.always_apply || !front.globs.is_empty(),
+            is_process: front.is_process,
+            text,
+            name,
+            problems,
+            clauses: OnceLock::new(),
+            imports: OnceLock::new(),
+        })
+    }
+
+    /// Parsed on first use, so a file that is scoped elsewhere costs only its reading.
+    pub fn clauses(&self) -> &[(Clause, Option<Reason>)] {
+        self.clauses.get_or_init(|| markdown::clauses(&self.name, &self.text))
+    }
+
+    /// The prose files that it imports. `@package.json` gives an agent context, and holds no rules.
+    pub fn imports(&self, own_path: &Path) -> Vec<PathBuf> {
+        let written = self.imports.get_or_init(|| markdown::imports(&self.text));
+        let resolve = |import: &String| match import.strip_prefix("~/") {
+            Some(rest) => std::env::home_dir().map(|home| home.join(rest)),
+            None => Some(own_path.canonicalize().ok()?.parent()?.join(import)),
+        };
+        let is_prose = |path: &PathBuf| {
+            path.extension().is_none_or(|extension| {
+                ["md", "mdc", "mdx", "markdown", "txt", "rst"].iter().any(|known| extension.eq_ignore_ascii_case(known))
+            })
+        };
+        written.iter().filter_map(resolve).filter(|path| is_prose(path) && path.is_file()).collect()
+    }
+}

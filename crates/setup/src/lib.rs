@@ -1,0 +1,11 @@
+//! Puts the hooks into Claude Code's settings, takes them out, and says truthfully how things stand.
+
+mod claude_settings;
+pub mod doctor;
+mod hooks;
+pub mod install;
+pub mod status;
+pub mod switches;
+
+pub use claude_settings::Scope;
+pub use hooks::{HOOKS, Hook};

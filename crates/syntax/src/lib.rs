@@ -1,0 +1,4 @@
+//! What several features parse. Text in, plain data out: nothing here reads a file or runs anything.
+
+pub mod diff;
+pub mod paths;

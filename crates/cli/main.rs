@@ -6,7 +6,7 @@ mod output;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{auth, completions, doctor, edit_guard, external, install, profile, rules, status};
+use commands::*;
 
 /// A fast second opinion from Jev for coding agents. It only advises.
 #[derive(Parser)]
@@ -32,6 +32,10 @@ enum Command {
     External(external::Args),
     /// List the clauses that apply to a file
     Rules(rules::Args),
+    /// Show which notes a compaction would carry over
+    Compact(compact::Args),
+    /// Explain what the shell gate makes of a command
+    ShellGate(shell_gate::Args),
     /// Checks for a coordinator, and the edit guard's own commands
     #[command(subcommand)]
     Review(Review),
@@ -41,6 +45,12 @@ enum Command {
 
 #[derive(Subcommand)]
 enum Review {
+    /// Say whether a branch needs a closer look before it is merged
+    MergeGate(merge_gate::Args),
+    /// Sort failed CI jobs into flaky, infra and real regressions
+    CiTriage(ci_triage::Args),
+    /// Say which reviewer agents are worth dispatching on a diff
+    JevSelect(select::Args),
     /// Install, remove or inspect the edit guard
     JevEditGuard(edit_guard::Args),
     /// Show which features use Jev, and why
@@ -61,6 +71,11 @@ fn main() -> ExitCode {
         Command::Auth(args) => auth::run(&args),
         Command::External(args) => external::run(&args),
         Command::Rules(args) => rules::run(&args),
+        Command::Compact(args) => compact::run(&args),
+        Command::ShellGate(args) => shell_gate::run(&args),
+        Command::Review(Review::MergeGate(args)) => merge_gate::run(&args),
+        Command::Review(Review::CiTriage(args)) => ci_triage::run(&args),
+        Command::Review(Review::JevSelect(args)) => select::run(&args),
         Command::Completions(args) => completions::run(&args, Cli::command()),
         Command::Review(Review::JevEditGuard(args)) => edit_guard::run(args),
         Command::Review(Review::JevProfile(args)) => profile::run(&args),

@@ -4,6 +4,7 @@
 mod payload;
 mod reply;
 pub mod runner;
+pub mod transcript;
 
 pub use payload::{Event, Origin, Payload};
 pub use reply::{CONTEXT_LIMIT, Reply, context_length};

@@ -140,6 +140,11 @@ fn problems(guard: &Guard) -> Vec<Problem> {
     judge.policy_ignores("");
     Questions::check_overrides(&judge.settings().policy);
     guard.rulebook().audit();
+    for check in
+        [compaction::check_settings, done_check::check_settings, shell_gate::check_settings, review::check_settings]
+    {
+        check(judge.settings());
+    }
     guard.problems()
 }
 

@@ -9,7 +9,7 @@ pub(crate) struct Candidate<'a> {
     pub headings: &'a [String],
     pub is_item: bool,
     pub is_link: bool,
-    pub has_example: bool,
+    pub example: Option<&'a str>,
 }
 
 /// Words that ask for something wherever they stand.
@@ -137,32 +137,37 @@ const IMPERATIVES: &[&str] = &[
     "start",
     "end",
 ];
-/// Verbs of things that are done outside the files.
-const ACTIONS: &[&str] = &[
-    "run",
-    "rerun",
-    "execute",
-    "ask",
-    "push",
-    "rebase",
-    "squash",
-    "install",
-    "launch",
-    "read",
-    "see",
-    "consult",
-    "refer",
-    "visit",
-    "discuss",
-    "think",
-    "respond",
-    "reply",
-    "answer",
-    "apologize",
-    "restart",
-    "deploy",
-    "checkout",
-    "clone",
+/// Things that are done outside the files: a verb, and words of which one must go with it, since
+/// code also runs, reads and pushes.
+const ACTIONS: &[(&[&str], &[&str])] = &[
+    (&["ask", "discuss", "think", "apologize", "rebase", "squash"], &[]),
+    (
+        &["run", "rerun", "running", "execute", "install", "launch", "restart", "build"],
+        &[
+            "test",
+            "tests",
+            "suite",
+            "lint",
+            "linter",
+            "linters",
+            "formatter",
+            "build",
+            "typecheck",
+            "checks",
+            "committing",
+            "pushing",
+            "locally",
+            "pre-commit",
+        ],
+    ),
+    (
+        &["read", "see", "consult", "refer", "visit"],
+        &["docs", "documentation", "guide", "guidelines", "readme", "contributing", "more", "details"],
+    ),
+    (
+        &["push", "merge", "commit", "force-push"],
+        &["main", "master", "branch", "remote", "origin", "force", "asked", "often", "approval"],
+    ),
 ];
 const PROCESS_PHRASES: &[&str] = &[
     "commit message",
@@ -276,7 +281,7 @@ const COMMAND_HEADINGS: &[&str] =
 const OVERVIEW_HEADINGS: &[&str] = &[
     "overview",
     "background",
-    "stack",
+    "context",
     "resources",
     "references",
     "links",
@@ -308,8 +313,8 @@ const NEGATIONS: &[&str] = &[
     "disallowed",
 ];
 const APPROVALS: &[&str] = &["good", "correct", "right", "do", "better", "preferred", "prefer", "instead"];
-const ENGLISH: &[&str] =
-    &["the", "is", "are", "of", "and", "to", "this", "that", "with", "for", "it", "by", "from", "you", "we"];
+/// How a sentence about the project, the file or its reader opens.
+const INTRODUCTIONS: &[&str] = &["this", "these", "here", "here's", "welcome", "that's", "you", "for"];
 
 /// The lower-case words outside code spans.
 struct Words(Vec<String>);
@@ -399,48 +404,58 @@ pub(crate) fn is_directive(text: &str) -> bool {
 
 pub(crate) fn no_rule(clause: &Candidate) -> Option<Reason> {
     let text = clause.text;
-    if text.contains("[not-checkable") || text.contains("[state:pr]") || text.contains("[state:report]") {
-        return Some(Reason::Marked);
-    }
     let words = Words::of(text);
-    if clause.is_link || text.split_whitespace().all(|word| word.starts_with('@') || word.starts_with("http")) {
-        return Some(Reason::Map);
-    }
     let heading = Words::of(clause.headings.last().map_or("", String::as_str));
     let lead = clause.leads.last().map_or("", String::as_str);
     let is_foreign = words.0.iter().filter(|word| !word.is_ascii()).count() * 4 > words.0.len();
     let is_governed =
         clause.headings.last().is_some_and(|heading| negates(heading)) || is_directive(lead) || negates(lead);
     let asks = is_foreign || is_governed || is_directive(text);
-    let mut spans = code_spans(text).peekable();
-    let only_commands = spans.peek().is_some() && spans.all(is_command);
-    let is_process = |sentence: &str| {
-        let words = Words::of(sentence);
-        let names_code = words.has(CODE_WORDS)
-            || code_spans(sentence).any(|span| !is_command(span) && !is_path(span) && !span.starts_with('-'));
-        !names_code && (ACTIONS.contains(&words.verb()) || words.has_phrase(PROCESS_PHRASES))
-    };
+    let shows_command = code_spans(text)
+        .chain(code_spans(lead))
+        .chain(clause.example.and_then(|example| example.lines().next()))
+        .any(is_command);
     let mut orders = sentences(text).enumerate().filter(|(index, sentence)| *index == 0 || is_directive(sentence));
 
-    if (only_commands && words.0.len() <= 4 && !is_governed)
-        || (code_spans(text).any(is_command) && (!asks || heading.has(COMMAND_HEADINGS)) && !is_foreign)
+    if ["[not-checkable", "[state:pr]", "[state:report]"].iter().any(|mark| text.contains(mark)) {
+        Some(Reason::Marked)
+    } else if clause.is_link || text.split_whitespace().all(|word| word.starts_with('@') || word.starts_with("http")) {
+        Some(Reason::Map)
+    } else if shows_command
+        && !is_foreign
+        && (!asks
+            || heading.has(COMMAND_HEADINGS)
+            || (words.0.len() <= 4 && !is_governed && code_spans(text).all(is_command)))
     {
         Some(Reason::Command)
     } else if orders.all(|(_, sentence)| is_process(sentence))
         || (heading.has(PROCESS_HEADINGS) && heading.0.len() <= 4 && is_about_process(&words, &heading))
     {
         Some(Reason::Process)
-    } else if asks || clause.has_example && shows_good_or_bad(text) {
-        None
-    } else if clause.is_item && is_map_entry(text) && !is_about_conventions(&heading) {
-        Some(Reason::Map)
-    } else if (clause.is_item && heading.has(OVERVIEW_HEADINGS))
-        || (!clause.is_item && !clause.has_example && words.has(ENGLISH) && !is_about_conventions(&heading))
-    {
+    } else if clause.is_item && text.starts_with('`') && text.contains("` (default") {
         Some(Reason::Description)
-    } else {
+    } else if asks || is_about_conventions(&heading) {
         None
+    } else if clause.is_item && is_map_entry(text) {
+        Some(Reason::Map)
+    } else {
+        // Any other statement may be a convention: "Times are stored in UTC."
+        let introduces = !clause.is_item
+            && clause.example.is_none()
+            && (text.ends_with(':')
+                || words.0.first().is_some_and(|first| INTRODUCTIONS.contains(&first.as_str()))
+                    && !words.has(&["use", "uses"]));
+        (introduces || heading.has(OVERVIEW_HEADINGS)).then_some(Reason::Description)
     }
+}
+
+fn is_process(sentence: &str) -> bool {
+    let words = Words::of(sentence);
+    let has_object = |verbs: &[&str], objects: &[&str]| {
+        objects.is_empty() || words.has(objects) || (verbs.contains(&"run") && code_spans(sentence).any(is_command))
+    };
+    let is_action = ACTIONS.iter().any(|(verbs, objects)| verbs.contains(&words.verb()) && has_object(verbs, objects));
+    !words.has(CODE_WORDS) && (is_action || words.has_phrase(PROCESS_PHRASES))
 }
 
 /// A "PR checklist" lists things that the code must have, so the heading alone settles nothing.
@@ -523,4 +538,47 @@ pub(crate) fn shows_good_or_bad(example: &str) -> bool {
                 .is_some_and(|first| NEGATIONS.contains(&first.as_str()) || APPROVALS.contains(&first.as_str()))
     };
     example.contains(['✅', '❌', '✓', '✗']) || example.lines().any(is_verdict)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn reason(markdown: &str) -> Option<Reason> {
+        crate::split("R.md", markdown).pop().unwrap().1
+    }
+
+    #[test]
+    fn what_a_diff_can_break_stays() {
+        for rule in [
+            "- Never read env vars directly.",
+            "- Never push to an array while iterating over it.",
+            "- Never commit secrets.",
+            "- Run queries inside a transaction.",
+            "- Never execute user-supplied strings.",
+            "- 2-space indentation",
+            "Times are stored in UTC.",
+            "- `src/api/` - all HTTP calls go here",
+            "## PR checklist\n- Changelog updated",
+            "| Kind | Case |\n|---|---|\n| Types | PascalCase |",
+        ] {
+            assert_eq!(reason(rule), None, "{rule}");
+        }
+    }
+
+    #[test]
+    fn commands_maps_process_and_introductions_go() {
+        for (text, expected) in [
+            ("- Build: `cargo build`", Reason::Command),
+            ("- `src/` - the library", Reason::Map),
+            ("- [Guide](docs/guide.md)", Reason::Map),
+            ("- Always run the tests before committing.", Reason::Process),
+            ("- Never push to main.", Reason::Process),
+            ("## Commit messages\n- Use the imperative mood.", Reason::Process),
+            ("This file gives guidance to agents.", Reason::Description),
+            ("- Keep it tidy. [not-checkable: taste]", Reason::Marked),
+        ] {
+            assert_eq!(reason(text), Some(expected), "{text}");
+        }
+    }
 }

@@ -164,8 +164,9 @@ fn text_of<'a>(events: impl Iterator<Item = (Event<'a>, Range<usize>)>) -> Text 
             Event::Code(code) => words.extend(["`", &code, "`"]),
             Event::SoftBreak | Event::HardBreak | Event::End(TagEnd::Item | TagEnd::Paragraph) => words.push('\n'),
             // `Vec<T>` outside backticks reads as a tag.
-            Event::InlineHtml(tag) if !tag.starts_with("<!--") => {
-                words.push_str(if tag.starts_with("<br") { " " } else { &tag })
+            Event::InlineHtml(tag) if tag.starts_with("<br") => words.push(' '),
+            Event::InlineHtml(tag) if !["<!--", "</", "<a "].iter().any(|start| tag.starts_with(start)) => {
+                words.push_str(&tag)
             }
             Event::Html(line) => html.push_str(&line),
             Event::Start(Tag::Link { .. } | Tag::Image { .. }) => (in_link, has_link) = (true, true),

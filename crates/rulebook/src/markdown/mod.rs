@@ -99,7 +99,7 @@ impl Draft {
             headings: &self.headings,
             is_item: self.is_item,
             is_link: self.text.is_link,
-            has_example: self.example.is_some(),
+            example: self.example.as_deref(),
         };
         let reason = plainly::no_rule(&candidate);
         let negation = self.headings.pop_if(|heading| plainly::negates(heading));
@@ -148,7 +148,7 @@ impl Splitter {
                         self.attach(Some(&text.words), code);
                         blocks.next();
                     }
-                    Some(list @ Block::List { .. }) if plainly::is_lead_in(&text.words) => {
+                    Some(list @ (Block::List { .. } | Block::Table(_))) if plainly::is_lead_in(&text.words) => {
                         let mut pieces = prose::pieces(&text.words);
                         let lead = pieces.pop().map(|(lines_down, words)| (lines_down, Text { words, ..text.clone() }));
                         pieces.into_iter().for_each(|(lines_down, words)| {
@@ -192,7 +192,7 @@ impl Splitter {
         }
         let inner = [leads, &[shortened(&text.words, LONGEST_LEAD)]].concat();
         let only_introduces = plainly::is_lead_in(&text.words)
-            && matches!(children.first(), Some(Block::List { .. }))
+            && matches!(children.first(), Some(Block::List { .. } | Block::Table(_)))
             && !plainly::stands_alone(&text.words);
         if !only_introduces {
             self.add(text, lines_down, leads, is_item);

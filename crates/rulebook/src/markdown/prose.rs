@@ -10,8 +10,10 @@ pub(super) fn pieces(paragraph: &str) -> Vec<(usize, String)> {
     let ends_sentence = |line: &&str| line.ends_with(['.', '!', ':', '。', '；']);
     let starts_sentence = |line: &&str| !line.starts_with(char::is_lowercase);
     // Wrapped prose breaks inside its sentences; a rule to a line does not.
+    let all_but_last = &lines[..lines.len().saturating_sub(1)];
+    let is_unpunctuated = lines.len() > 2 && !paragraph.contains(". ") && !lines.iter().any(ends_sentence);
     let is_rule_a_line =
-        lines.iter().all(starts_sentence) && (lines.len() > 2 || lines.iter().take(1).all(ends_sentence));
+        lines.iter().all(starts_sentence) && (all_but_last.iter().all(ends_sentence) || is_unpunctuated);
     if is_rule_a_line && lines.len() > 1 {
         return lines
             .iter()

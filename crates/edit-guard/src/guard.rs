@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use judge::{Cause, Entry, Judge, Outcome, Questions, Receipt, Ruling, Withheld};
-use project::{Feature, Private, Problem};
+use project::{Feature, Private, Problem, files};
 use rulebook::{Reason, Rulebook, Selection};
 use serde::Deserialize;
 use serde_json::json;
@@ -16,6 +16,7 @@ use crate::classify::Classes;
 use crate::{Finding, Plan};
 
 const MOST_FLAGS_STORED: usize = 50;
+const HEADER_BYTES: u64 = 2048;
 
 #[derive(Deserialize, PartialEq)]
 #[serde(try_from = "String")]
@@ -112,7 +113,11 @@ impl<'j> Guard<'j> {
     pub fn skips(&self, path: &str) -> Option<Cause> {
         let ignored =
             || self.judge.policy_ignores(path).then(|| Cause::new("ignored", "`ignore` in jev.toml names the file"));
-        paths::machine_made(path).map(machine_made).or_else(ignored)
+        let is_signed = || {
+            let head = files::read_start(&self.judge.project().root().join(path), HEADER_BYTES).unwrap_or_default();
+            head.lines().take(paths::HEADER_LINES).any(paths::is_generator_mark).then_some(Machine::Generated)
+        };
+        paths::machine_made(path).or_else(is_signed).map(machine_made).or_else(ignored)
     }
 
     /// `Err` says why there is nothing to check.
@@ -141,7 +146,8 @@ impl<'j> Guard<'j> {
         }
     }
 
-    pub fn review(&self, plan: &Plan, path: &str) -> Review<'j> {
+    pub fn review(&self, plan: &Plan) -> Review<'j> {
+        let path = plan.path();
         let ruling = self.judge.ask(plan.inquiries());
         let mut findings = plan.findings(&ruling);
         if !findings.is_empty()
@@ -154,11 +160,17 @@ impl<'j> Guard<'j> {
         if let unchecked @ ((1.., _) | (_, 1..)) = plan.unchecked(&ruling) {
             entry.detail = json!({"unchecked_questions": unchecked.0, "unchecked_lines": unchecked.1});
         }
+        // For the report, which then need not read every answer.
+        if let Some(highest) =
+            plan.asked().iter().filter_map(|clause| plan.probability(clause, &ruling)).reduce(f64::max)
+        {
+            entry.detail["highest"] = highest.into();
+        }
         Review { findings, ruling, entry }
     }
 }
 
-pub(crate) fn machine_made(kind: Machine) -> Cause {
+fn machine_made(kind: Machine) -> Cause {
     Cause::new("machine-made", format!("it is {kind}"))
 }
 

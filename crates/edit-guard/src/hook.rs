@@ -10,10 +10,8 @@ use judge::hook::Firing;
 use judge::{Cause, Entry, Judge, Withheld};
 use project::{Feature, Private};
 use serde_json::json;
-use syntax::paths::Machine;
 
 use crate::edits::{Edit, Edits};
-use crate::guard::machine_made;
 use crate::memory::{Fate, Memory, line_hash};
 use crate::{Finding, Guard, Review, classify, false_flags};
 
@@ -138,16 +136,13 @@ fn check(edits: Vec<Edit>, firing: &Firing) -> Reply {
 /// Names the edit from its root and completes it from disk, or records why it is not checked.
 fn prepare(mut edit: Edit, firing: &Firing) -> Option<(Judge, Edit)> {
     let judge = firing.judge_for(&edit.file)?;
-    let skipped = match judge.project().name_of(&edit.file) {
-        None => Entry::skipped(Withheld::Private(Private::Outside).into()),
-        Some(name) if edit.complete_from_disk() => Entry::skipped(machine_made(Machine::Generated)).about(&name),
-        Some(name) => {
-            edit.change.path = name;
-            return Some((judge, edit));
-        }
+    let Some(name) = judge.project().name_of(&edit.file) else {
+        judge.local().record(Entry::skipped(Withheld::Private(Private::Outside).into()));
+        return None;
     };
-    judge.local().record(skipped);
-    None
+    edit.change.path = name;
+    edit.complete_from_disk();
+    Some((judge, edit))
 }
 
 fn review<'j>(judge: &'j Judge, edit: &Edit, memory: &Memory) -> Option<Checked<'j>> {
@@ -158,7 +153,7 @@ fn review<'j>(judge: &'j Judge, edit: &Edit, memory: &Memory) -> Option<Checked<
         judge.tell(&problem.to_string(), &problem.to_string());
     }
     let plan = plan.map_err(|cause| judge.local().record(Entry::skipped(cause).about(path))).ok()?;
-    let mut review = guard.review(&plan, path);
+    let mut review = guard.review(&plan);
     if let Some(cell) = &edit.cell {
         for finding in &mut review.findings {
             finding.cell =

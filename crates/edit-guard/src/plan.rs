@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use judge::{Cause, Inquiry, Question, Ruling, tokens};
+use project::ledger::Flag;
 use rulebook::{Check, Clause, Pattern};
 use serde_json::json;
 use syntax::diff::{FileChange, Kind, Line, Status};
@@ -23,6 +24,7 @@ const ROOM_FOR_A_QUESTION: usize = 2_500;
 pub struct Plan<'a> {
     guard: &'a Guard<'a>,
     change: &'a FileChange,
+    applied: Vec<String>,
     local: Vec<Finding>,
     /// The clauses for Jev; the most relevant first, where not all may be asked.
     asked: Vec<Clause>,
@@ -49,6 +51,7 @@ impl<'a> Plan<'a> {
                 .take(MOST_MATCHES)
                 .collect::<Vec<_>>()
         };
+        let applied = clauses.iter().map(|clause| clause.id.clone()).collect();
         let (mut local, mut asked) = (Vec::new(), Vec::new());
         for clause in clauses {
             match &clause.check {
@@ -70,7 +73,7 @@ impl<'a> Plan<'a> {
         let room = guard.judge().limits().state_and_one_question - ROOM_FOR_A_QUESTION;
         let Pieces { pieces, unchecked_lines } =
             if asked.is_empty() { Pieces::default() } else { Pieces::of(&blame.hunks, guard.judge(), room) };
-        let mut plan = Self { guard, change, local, asked, pieces, unchecked_lines, capped: 0, blame };
+        let mut plan = Self { guard, change, applied, local, asked, pieces, unchecked_lines, capped: 0, blame };
         plan.put_relevant_first();
         plan
     }
@@ -113,7 +116,11 @@ impl<'a> Plan<'a> {
                 |clause: &Clause| (self.question_id(clause, index), question.clone().with("rule", clause.statement()));
             let mut questions: Vec<(String, Question)> = self.asked.iter().map(ask).collect();
             self.slim_to_fit(&mut questions, piece);
-            Inquiry { state, questions, files: vec![PathBuf::from(&self.change.path)] }
+            let mut files = vec![PathBuf::from(&self.change.path)];
+            if let Status::Renamed { from } = &self.change.status {
+                files.push(from.into());
+            }
+            Inquiry { state, questions, files }
         })
     }
 
@@ -129,6 +136,15 @@ impl<'a> Plan<'a> {
                 }
             }
         }
+    }
+
+    pub fn path(&self) -> &'a str {
+        &self.change.path
+    }
+
+    /// The id of every clause that applies, asked or not.
+    pub fn applied(&self) -> &[String] {
+        &self.applied
     }
 
     pub fn asked(&self) -> &[Clause] {
@@ -217,7 +233,11 @@ fn finding(clause: &Clause, change: &FileChange, line: &Line) -> Finding {
         clause: clause.clone(),
         file: change.path.clone(),
         line: line.number,
-        code: if line.kind == Kind::Added { line.text.clone() } else { format!("(removed) {}", line.text.trim()) },
+        code: if line.kind == Kind::Added {
+            line.text.clone()
+        } else {
+            format!("{}{}", Flag::REMOVED, line.text.trim())
+        },
         judged: None,
         range: None,
         cell: None,

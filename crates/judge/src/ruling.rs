@@ -13,8 +13,6 @@ use serde_json::Value;
 use crate::door::Caller;
 use crate::{Cause, Judge, Outcome};
 
-const LONGEST_STORED_LINE: usize = 240;
-
 /// What a feature decided. Every text in it is redacted before it is stored.
 #[derive(Debug, Clone)]
 pub struct Entry {
@@ -171,7 +169,7 @@ impl<'j> Ruling<'j> {
                 .trim()
                 .chars()
                 .map(|c| if c.is_control() { ' ' } else { c })
-                .take(LONGEST_STORED_LINE)
+                .take(ledger::LONGEST_LINE)
                 .collect()
         };
         for flag in &mut entry.flags {

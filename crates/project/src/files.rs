@@ -31,6 +31,15 @@ pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
     read_bytes(path, limit).map(|bytes| decode(&bytes))
 }
 
+/// The first `length` bytes of a regular file of any size.
+pub fn read_start(path: &Path, length: u64) -> io::Result<String> {
+    let mut bytes = Vec::with_capacity(length as usize);
+    if path.is_file() {
+        File::open(path)?.take(length).read_to_end(&mut bytes)?;
+    }
+    Ok(decode(&bytes))
+}
+
 pub fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }

@@ -17,6 +17,7 @@ mod session;
 mod settings;
 mod switches;
 mod user;
+pub mod worklog;
 
 pub use digest::{sha256, short_hash};
 pub use feature::Feature;

@@ -180,14 +180,12 @@ impl FileResponse<'_> {
 }
 
 impl Edit {
-    /// Puts back the tabs and adds context from the file. Returns whether a generator signed it.
-    pub fn complete_from_disk(&mut self) -> bool {
+    /// Puts back the tabs, and adds context from the file.
+    pub fn complete_from_disk(&mut self) {
         let is_whole =
             self.change.status == Status::Added && self.change.lines().all(|line| !line.text.starts_with("  "));
-        let Some(text) = (self.cell.is_none() && !is_whole).then(|| disk::read(&self.file)).flatten() else {
-            return false;
-        };
-        disk::widen(&mut self.change.hunks, &text);
-        text.lines().take(syntax::paths::HEADER_LINES).any(syntax::paths::is_generator_mark)
+        if let Some(text) = (self.cell.is_none() && !is_whole).then(|| disk::read(&self.file)).flatten() {
+            disk::widen(&mut self.change.hunks, &text);
+        }
     }
 }

@@ -12,9 +12,8 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
+pub use project::ledger::MASK;
 use serde_json::Value;
-
-pub const MASK: &str = "[REDACTED]";
 
 /// A shorter value would match by chance.
 const SHORTEST_KNOWN_SECRET: usize = 8;

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use row::{Cause, Flag, Outcome, Row, VERSION, new_id};
+pub use row::{Cause, Flag, LONGEST_LINE, MASK, Outcome, Row, VERSION, new_id};
 pub use today::{Activity, RecentFlag, Tally, day_of};
 
 use crate::files;
@@ -104,7 +104,7 @@ pub(crate) fn append_line(path: &Path, value: &impl Serialize) -> io::Result<(u6
 }
 
 /// Visits each line that parses, and returns how many did not.
-pub(crate) fn read_lines<T: DeserializeOwned>(source: impl Read, mut visit: impl FnMut(T)) -> io::Result<usize> {
+pub fn read_lines<T: DeserializeOwned>(source: impl Read, mut visit: impl FnMut(T)) -> io::Result<usize> {
     let mut reader = BufReader::with_capacity(1 << 16, source);
     let mut line = Vec::new();
     let mut torn = 0;

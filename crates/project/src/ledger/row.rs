@@ -60,6 +60,17 @@ pub struct Flag {
     pub shown: bool,
 }
 
+impl Flag {
+    /// What `code` starts with when the flagged line was removed, not added.
+    pub const REMOVED: &str = "(removed) ";
+}
+
+/// Stands for a secret in stored and sent text.
+pub const MASK: &str = "[REDACTED]";
+
+/// A stored line is cut after this many characters.
+pub const LONGEST_LINE: usize = 240;
+
 /// `Answers` is [`serde::de::IgnoredAny`] for a reader that has no use for the bulk of a row.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Row<Answers = IndexMap<String, Option<Answer>>> {

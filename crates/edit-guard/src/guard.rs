@@ -111,8 +111,13 @@ impl<'j> Guard<'j> {
 
     /// Why no edit of this file is checked at all.
     pub fn skips(&self, path: &str) -> Option<Cause> {
-        let ignored =
-            || self.judge.policy_ignores(path).then(|| Cause::new("ignored", "`ignore` in jev.toml names the file"));
+        let ignored = || {
+            self.judge
+                .settings()
+                .policy
+                .ignores(path)
+                .then(|| Cause::new("ignored", "`ignore` in jev.toml names the file"))
+        };
         let is_signed = || {
             let head = files::read_start(&self.judge.project().root().join(path), HEADER_BYTES).unwrap_or_default();
             head.lines().take(paths::HEADER_LINES).any(paths::is_generator_mark).then_some(Machine::Generated)

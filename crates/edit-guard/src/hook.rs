@@ -88,8 +88,9 @@ fn after_tool(payload: &Payload, firing: &Firing) -> Reply {
 fn record_unseen(files: &[PathBuf], firing: &Firing) {
     let Some(judge) = files.first().and_then(|first| firing.judge_for(first)) else { return };
     let names = files.iter().filter_map(|file| judge.project().name_of(file));
-    let names: Vec<String> =
-        names.filter(|name| syntax::paths::machine_made(name).is_none() && !judge.policy_ignores(name)).collect();
+    let names: Vec<String> = names
+        .filter(|name| syntax::paths::machine_made(name).is_none() && !judge.settings().policy.ignores(name))
+        .collect();
     if let Some(first) = names.first() {
         let cause = Cause::new(
             "no-hunks",

@@ -35,6 +35,12 @@ pub struct Usage {
     pub cost: f64,
 }
 
+impl std::fmt::Display for Usage {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{} request(s), {} input tokens, ${:.6}", self.requests, self.input_tokens, self.cost)
+    }
+}
+
 impl std::ops::AddAssign for Usage {
     fn add_assign(&mut self, other: Self) {
         self.requests = self.requests.saturating_add(other.requests);

@@ -54,7 +54,6 @@ pub struct Judge {
     /// A repository nested in a folder that the session's project ignores is ignored as a whole.
     pub(crate) wholly_ignored: bool,
     redactor: OnceLock<Redactor>,
-    ignored_paths: OnceLock<Vec<project::glob::Globs>>,
     sender: Sender,
 }
 
@@ -70,8 +69,8 @@ impl Judge {
     pub(crate) fn new(feature: Feature, project: Project, session: Option<&Project>, caller: Caller) -> Self {
         let settings = Settings::read(&project, session);
         let standing = Standing::of(feature, &settings);
-        let (redactor, ignored_paths, sender) = Default::default();
-        Self { feature, project, settings, standing, caller, wholly_ignored: false, redactor, ignored_paths, sender }
+        let (redactor, sender) = Default::default();
+        Self { feature, project, settings, standing, caller, wholly_ignored: false, redactor, sender }
     }
 
     /// For a command's `--model`.
@@ -125,8 +124,7 @@ impl Judge {
 
     /// Whether `ignore` in jev.toml names this root-relative path.
     pub fn policy_ignores(&self, name: &str) -> bool {
-        let read = || self.settings.policy.list(&["ignore"]).into_iter().map(|(globs, _)| globs).collect();
-        self.ignored_paths.get_or_init(read).iter().any(|globs| globs.matches(name))
+        self.settings.policy.ignores(name)
     }
 
     /// Why the content of this file, absolute or root-relative, must stay here.
@@ -134,7 +132,7 @@ impl Judge {
         match self.project.public_name(file) {
             Err(private) => Some(private.into()),
             Ok(_) if self.wholly_ignored => Some(Private::Ignored.into()),
-            Ok(name) if self.policy_ignores(&name) => Some(Withheld::IgnoredByPolicy),
+            Ok(name) if self.settings.policy.ignores(&name) => Some(Withheld::IgnoredByPolicy),
             Ok(name) => Switches::is_off_below(&self.project, &name).then_some(Withheld::ExternalOff),
         }
     }

@@ -29,6 +29,15 @@ pub struct Preview {
     pub unasked: usize,
 }
 
+impl std::ops::AddAssign for Preview {
+    fn add_assign(&mut self, mut other: Self) {
+        self.requests.append(&mut other.requests);
+        self.input_tokens += other.input_tokens;
+        self.cost += other.cost;
+        self.unasked += other.unasked;
+    }
+}
+
 pub(crate) struct Packed {
     inquiries: Vec<Inquiry>,
     /// Each request's inquiry, and its share of the questions.

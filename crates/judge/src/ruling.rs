@@ -63,13 +63,8 @@ pub struct Receipt {
 
 impl fmt::Display for Receipt {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Usage { requests, input_tokens, cost, .. } = self.usage;
         let model = self.model.as_ref().map(|model| format!(", {model}")).unwrap_or_default();
-        write!(
-            formatter,
-            "decision {}: {requests} request(s), {input_tokens} input tokens, ${cost:.6}, {:.0} ms{model}",
-            self.id, self.latency_ms
-        )
+        write!(formatter, "decision {}: {}, {:.0} ms{model}", self.id, self.usage, self.latency_ms)
     }
 }
 

@@ -84,19 +84,25 @@ pub(crate) fn could_match(glob: &str, path: &str) -> bool {
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a glob or a list of globs")]
-enum OneOrMany {
+pub(crate) enum OneOrMany {
     One(String),
     Many(Vec<String>),
+}
+
+impl OneOrMany {
+    pub(crate) fn into_vec(self) -> Vec<String> {
+        match self {
+            Self::One(pattern) => vec![pattern],
+            Self::Many(patterns) => patterns,
+        }
+    }
 }
 
 impl TryFrom<OneOrMany> for Globs {
     type Error = GlobError;
 
     fn try_from(patterns: OneOrMany) -> Result<Self, GlobError> {
-        match patterns {
-            OneOrMany::One(pattern) => Self::new([pattern]),
-            OneOrMany::Many(patterns) => Self::new(patterns),
-        }
+        Self::new(patterns.into_vec())
     }
 }
 

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use crate::glob::{Globs, OneOrMany};
 use crate::settings::{LARGEST_SETTINGS, confined};
 use crate::{Project, SettingsError, files};
 
@@ -90,6 +91,7 @@ pub struct Policy {
     table: DeTable<'static>,
     /// Header lines of tables with a syntax error, where the parser's repair is only a guess.
     broken_tables: Vec<usize>,
+    ignored: Globs,
     unreadable: bool,
     problems: Mutex<Vec<Problem>>,
 }
@@ -143,10 +145,36 @@ impl Policy {
         if policy.value::<u32>(&["version"]).is_some_and(|version| version > VERSION) {
             policy.report(&["version"], "this version of the format needs a newer keryx");
         }
-        // Paths that the user meant to keep in must not go out because of a typing mistake.
-        let means_to_ignore = text.lines().any(|line| line.trim_start().starts_with("ignore"));
-        policy.unreadable = !errors.is_empty() && means_to_ignore && policy.value::<Vec<String>>(&["ignore"]).is_none();
+        policy.read_ignored(text);
         policy
+    }
+
+    /// Paths that the user meant to keep in must not go out because of a typing mistake.
+    fn read_ignored(&mut self, text: &str) {
+        let is_ignore =
+            |line: &str| line.split_once('=').is_some_and(|(key, _)| key.trim().eq_ignore_ascii_case("ignore"));
+        let Some(line) = text.lines().position(is_ignore) else { return };
+        let Some(patterns) = self.value(&["ignore"]).map(OneOrMany::into_vec) else {
+            self.unreadable = true;
+            return self.report_line(
+                line + 1,
+                "`ignore` must be a list of globs, above the first [table]; nothing is sent until it is",
+            );
+        };
+        let mended = |pattern: &String| match Globs::new([pattern]) {
+            Ok(_) => pattern.clone(),
+            Err(error) => {
+                let widened = format!("{}*", pattern.split(['[', '{', '}', '\\']).next().unwrap_or_default());
+                self.report(&["ignore"], &format!("{error}; it is read as `{widened}`"));
+                widened
+            }
+        };
+        self.ignored = Globs::new(patterns.iter().map(mended)).unwrap_or_default();
+    }
+
+    /// Whether `ignore` names this root-relative path.
+    pub fn ignores(&self, name: &str) -> bool {
+        self.ignored.matches(name)
     }
 
     /// Whether the list of ignored paths was lost, so that nothing may be sent.

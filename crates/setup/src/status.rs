@@ -137,7 +137,6 @@ impl Status {
 /// Each feature reports mistakes as it reads its settings, so all are read here.
 fn problems(guard: &Guard) -> Vec<Problem> {
     let judge = guard.judge();
-    judge.policy_ignores("");
     Questions::check_overrides(&judge.settings().policy);
     guard.rulebook().audit();
     for check in

@@ -32,6 +32,20 @@ enum Command {
     External(external::Args),
     /// List the clauses that apply to a file
     Rules(rules::Args),
+    /// Run the edit guard on a diff
+    Check(check::Args),
+    /// Run the edit guard over recent commits, to find noisy and dead rules
+    Replay(replay::Args),
+    /// List open flags, unchecked edits and done-check flags
+    Flags(flags::Args),
+    /// Say whether decisions were right
+    Label(label::Args),
+    /// Show what each check did, cost and caught
+    Report(report::Args),
+    /// Propose thresholds from the labels
+    Calibrate(calibrate::Args),
+    /// Run labelled cases through the real questions and your route
+    Eval(eval::Args),
     /// Show which notes a compaction would carry over
     Compact(compact::Args),
     /// Explain what the shell gate makes of a command
@@ -71,6 +85,13 @@ fn main() -> ExitCode {
         Command::Auth(args) => auth::run(&args),
         Command::External(args) => external::run(&args),
         Command::Rules(args) => rules::run(&args),
+        Command::Check(args) => check::run(&args),
+        Command::Replay(args) => replay::run(&args),
+        Command::Flags(args) => flags::run(&args),
+        Command::Label(args) => label::run(&args),
+        Command::Report(args) => report::run(&args),
+        Command::Calibrate(args) => calibrate::run(&args),
+        Command::Eval(args) => eval::run(&args),
         Command::Compact(args) => compact::run(&args),
         Command::ShellGate(args) => shell_gate::run(&args),
         Command::Review(Review::MergeGate(args)) => merge_gate::run(&args),

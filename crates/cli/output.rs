@@ -26,6 +26,11 @@ impl Output {
         Ok(Self::text(serde_json::to_string_pretty(value)?))
     }
 
+    /// One result, as JSON or as its text.
+    pub fn either(value: &(impl Serialize + std::fmt::Display), as_json: bool) -> Outcome {
+        if as_json { Self::json(value) } else { Ok(Self::text(value.to_string())) }
+    }
+
     #[must_use]
     pub fn with_code(self, code: u8) -> Self {
         Self { code, ..self }
@@ -46,9 +51,14 @@ pub fn finish(outcome: Outcome) -> ExitCode {
         }
     });
     printed.map(ExitCode::from).unwrap_or_else(|error| {
-        let _ = writeln!(io::stderr(), "keryx: {}", printable(&format!("{error:#}")));
+        aside(&format!("keryx: {error:#}"));
         ExitCode::FAILURE
     })
+}
+
+/// A line for the person, beside the result.
+pub fn aside(text: &str) {
+    let _ = writeln!(io::stderr(), "{}", printable(text));
 }
 
 /// Help exits 0, and a usage error 1.

@@ -2,7 +2,7 @@
 # Installs keryx and its hooks: from source in a checkout, or as they are in a release archive.
 set -eu
 
-HOOKS="jev-edit-guard jev-compact jev-done-check jev-shell-gate jev-planner"
+HOOKS="jev-edit-guard jev-compact jev-done-check jev-shell-gate jev-relay jev-planner"
 
 usage() {
   cat <<TEXT

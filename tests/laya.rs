@@ -2,7 +2,6 @@
 
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Stdio};
-use std::thread;
 use std::time::Duration;
 
 use jev_client::Answer;
@@ -23,11 +22,7 @@ impl Laya {
             .stdout(Stdio::null())
             .stderr(Stdio::null());
         let laya = Self(command.env("LAYA_SERVE_BACKEND", "fake").env("LAYA_SERVE_API_KEY", "test").spawn().unwrap());
-        let is_up = (0..600).any(|_| {
-            thread::sleep(Duration::from_millis(100));
-            TcpStream::connect(address).is_ok()
-        });
-        assert!(is_up, "laya-serve did not start");
+        testkit::wait_until(|| TcpStream::connect(address).is_ok());
         (laya, format!("http://{address}"))
     }
 }

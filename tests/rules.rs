@@ -1,7 +1,6 @@
 //! Which clauses are asked: sources, scopes, overrides, limits, and `keryx rules`.
 
 use std::os::unix::fs::symlink;
-use std::thread;
 use std::time::Duration;
 
 use insta::assert_snapshot;
@@ -247,11 +246,7 @@ fn session_start_is_silent_and_classifies_behind_the_agents_back() {
         scratch.hook("jev-edit-guard", &json!({"hook_event_name": "SessionStart", "source": "startup"})).stdout,
         ""
     );
-    let is_classified = || {
-        thread::sleep(Duration::from_millis(100));
-        asked(&scratch, "a.rs").is_empty()
-    };
-    assert!((0..200).any(|_| is_classified()));
+    testkit::wait_until(|| asked(&scratch, "a.rs").is_empty());
     assert!(scratch.edit("a.rs", "a();\n").message.contains("Jev is on here"));
 }
 

@@ -54,6 +54,7 @@ fn start_session(payload: &Payload, firing: &Firing) {
         && let Ok(program) = env::current_exe()
     {
         judge.announce_default();
+        judge.warm_up();
         let mut command = Command::new(program);
         command.args(env::args_os().skip(1)).env(CLASSIFY_VARIABLE, "1").current_dir(judge.project().root());
         // Without it every clause is simply asked.

@@ -15,9 +15,6 @@ use crate::{Endpoint, Request, Route};
 /// A thousand answers take under 100 KB.
 const LONGEST_REPLY: u64 = 2 << 20;
 
-/// Jev keeps an idle connection for at least 120 s.
-const LONGEST_IDLE: Duration = Duration::from_secs(110);
-
 /// Enough for every request of several decisions at once.
 const IDLE_CONNECTIONS: usize = 32;
 
@@ -87,7 +84,7 @@ pub fn http_config(endpoint: &Endpoint) -> ConfigBuilder<AgentScope> {
         .max_redirects(0)
         .http_status_as_error(false)
         .user_agent(concat!("keryx/", env!("CARGO_PKG_VERSION")))
-        .max_idle_age(LONGEST_IDLE)
+        .max_idle_age(Wire::LONGEST_IDLE)
         .max_idle_connections(IDLE_CONNECTIONS)
         .max_idle_connections_per_host(IDLE_CONNECTIONS)
 }
@@ -100,9 +97,18 @@ pub struct Wire {
 }
 
 impl Wire {
+    /// Jev keeps an idle connection for at least 120 s.
+    pub const LONGEST_IDLE: Duration = Duration::from_secs(110);
+
     fn agent(&self, endpoint: &Endpoint) -> &Agent {
         let slot = if endpoint.is_loopback() { &self.loopback } else { &self.remote };
         slot.get_or_init(|| http_config(endpoint).build().into())
+    }
+
+    /// Opens a connection for later use, with a HEAD request that carries no key and no content.
+    pub fn warm(&self, endpoint: &Endpoint, timeout: Duration) {
+        // Whatever is wrong, the real request will meet it too, and report it.
+        let _ = self.agent(endpoint).head(endpoint.url()).config().timeout_global(Some(timeout)).build().call();
     }
 
     pub fn post(&self, post: &Post, timeout: Duration) -> Result<Received, WireError> {

@@ -180,6 +180,13 @@ impl Judge {
         ruling.cause = ruling.cause.take().or_else(|| packed.cause.clone());
     }
 
+    /// Has the relay open a connection, so that the first request finds one.
+    pub fn warm_up(&self) {
+        if let Ok(route) = &self.standing.route {
+            relay::warm(&route.endpoint);
+        }
+    }
+
     /// Says what is sent where, if that is by default and the project has not heard it yet.
     pub fn announce_default(&self) {
         let what = match self.feature {

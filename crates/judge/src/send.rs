@@ -36,16 +36,17 @@ impl Sender {
         let brake = Brake::on(route, user);
         brake.admit(!matches!(caller, Caller::Command))?;
         let exchange = |request: &Request| {
-            let timeout = match caller {
-                Caller::Hook { work_ends, .. } => {
-                    work_ends.checked_duration_since(Instant::now()).ok_or(WireError::Timeout)?
-                }
+            let post = Post::new(route, request);
+            let received = match caller {
+                Caller::Hook { work_ends, .. } => relay::exchange(&post, *work_ends).unwrap_or_else(|| {
+                    self.wire.post(&post, work_ends.checked_duration_since(Instant::now()).ok_or(WireError::Timeout)?)
+                }),
                 Caller::Command | Caller::Background => {
                     self.keep_to_rate(route, request);
-                    COMMAND_TIMEOUT
+                    self.wire.post(&post, COMMAND_TIMEOUT)
                 }
             };
-            Response::read(route, request, &self.wire.post(&Post::new(route, request), timeout)?)
+            Response::read(route, request, &received?)
         };
         let results = crate::side_by_side(requests, requests.len(), exchange);
         brake.learn(&results);

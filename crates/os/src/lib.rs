@@ -3,3 +3,4 @@
 pub mod files;
 pub mod group;
 pub mod process;
+pub mod socket;

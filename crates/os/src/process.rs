@@ -9,3 +9,9 @@ use std::process::{Command, Stdio};
 pub fn spawn_detached(command: &mut Command) -> io::Result<()> {
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn().map(drop)
 }
+
+/// Leaves the terminal and the process group of whoever started this process.
+pub fn start_own_session() {
+    // It fails only for a group leader, which was started by hand.
+    let _ = rustix::process::setsid();
+}

@@ -22,6 +22,16 @@ pub fn fixture(name: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data").join(name)).unwrap()
 }
 
+/// For what another process does in its own time. Fails after 30 s.
+#[track_caller]
+pub fn wait_until(mut holds: impl FnMut() -> bool) {
+    let has_happened = (0..1500).any(|_| {
+        std::thread::sleep(Duration::from_millis(20));
+        holds()
+    });
+    assert!(has_happened, "it never happened");
+}
+
 pub struct Scratch {
     _dir: std::sync::Arc<TempDir>,
     base: PathBuf,
@@ -217,6 +227,21 @@ impl Scratch {
     /// Writes the file as an agent would, and runs the edit guard on that.
     pub fn edit(&self, name: &str, content: &str) -> HookRun {
         self.hook("jev-edit-guard", &self.write_payload(name, content))
+    }
+
+    /// The process ids of the relays that this project's hooks started. Linux only.
+    pub fn relays(&self) -> Vec<u32> {
+        let has = |id: u32, file: &str, words: &str| {
+            fs::read_to_string(format!("/proc/{id}/{file}")).is_ok_and(|text| text.contains(words))
+        };
+        let ids = fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+        ids.filter(|id| has(*id, "cmdline", "jev-relay\0serve") && has(*id, "environ", &self.variables["TMPDIR"]))
+            .collect()
+    }
+
+    /// The process may be gone already.
+    pub fn signal(&self, process: u32, signal: &str) {
+        self.finish(self.command("sh").args(["-c", &format!("kill -s {signal} {process}")]), "");
     }
 
     pub fn ledger_path(&self) -> PathBuf {

@@ -1,0 +1,85 @@
+//! The calls to agents: the `claude` and `codex` programs, and OpenAI-compatible chat APIs.
+
+mod abort;
+mod chat;
+mod cli;
+pub mod process;
+mod providers;
+mod snapshot;
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+pub use abort::Abort;
+pub use chat::Chat;
+pub use cli::Cli;
+use judge::Judge;
+pub use providers::{Provider, Providers};
+
+use crate::job::{Agent, Job};
+use crate::machine::Stage;
+use crate::prompts::Prompt;
+
+/// What the calls of one run share.
+pub struct Crew {
+    pub judge: Arc<Judge>,
+    pub providers: Providers,
+    repository: PathBuf,
+    timeout: Duration,
+    snapshot: OnceLock<String>,
+}
+
+/// What lets an agent's next call go on from its last.
+#[derive(Debug, Clone)]
+pub enum Session {
+    Cli(String),
+    Chat(Vec<chat::Message>),
+}
+
+pub struct Call {
+    pub agent: Agent,
+    pub stage: Stage,
+    pub prompt: Prompt,
+    pub session: Option<Session>,
+    pub keeps_session: bool,
+    pub abort: Abort,
+}
+
+pub struct Answer {
+    pub text: String,
+    pub session: Option<Session>,
+}
+
+/// What a call has to say while it runs.
+pub enum News {
+    Activity(String),
+    Notice(String),
+}
+
+impl Crew {
+    pub fn new(job: &Job, judge: Judge, providers: Providers) -> Self {
+        let timeout = Duration::from_secs_f64(job.timeout_seconds);
+        Self { judge: judge.into(), providers, repository: job.repository.clone(), timeout, snapshot: OnceLock::new() }
+    }
+
+    /// `Err` is the reason, in words for the user.
+    pub fn call(&self, call: &Call, tell: &dyn Fn(News)) -> Result<Answer, String> {
+        let answer = match self.providers.get(&call.agent.provider)? {
+            Provider::Cli(cli) => cli.call(self, call, tell),
+            Provider::Chat(chat) => chat.call(self, call, tell),
+        }?;
+        match answer.text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}') {
+            "" => Err("its answer was blank".to_owned()),
+            text => Ok(Answer { text: text.to_owned(), ..answer }),
+        }
+    }
+
+    fn snapshot(&self) -> &str {
+        self.snapshot.get_or_init(|| snapshot::take(&self.repository, &self.judge))
+    }
+}
+
+fn timed_out(timeout: Duration) -> String {
+    format!("it gave no answer in {} s, and was stopped (see --timeout)", timeout.as_secs_f64())
+}

@@ -1,0 +1,59 @@
+//! What a chat API is shown of the repository: the tracked paths, and a few top-level files.
+
+use std::path::Path;
+
+use judge::Judge;
+use project::{Git, files};
+
+use super::process;
+use crate::text::{cut, tagged};
+
+const MOST_PATHS: usize = 2000;
+const LONGEST_FILE: usize = 16_000;
+const LONGEST_SNAPSHOT: usize = 80_000;
+const LARGEST_READ: u64 = 4 << 20;
+const LARGEST_LISTING_MIB: u64 = 256;
+
+const TOP_FILES: [&str; 10] = [
+    "AGENTS.md",
+    "CLAUDE.md",
+    "README.md",
+    "CONTRIBUTING.md",
+    "package.json",
+    "pnpm-workspace.yaml",
+    "tsconfig.json",
+    "pyproject.toml",
+    "Cargo.toml",
+    "go.mod",
+];
+
+/// Redacted, and with neither the name nor the content of a file that is withheld.
+pub fn take(repository: &Path, judge: &Judge) -> String {
+    let listing = process::query(Git::at(repository).command().args(["ls-files", "-z"]), LARGEST_LISTING_MIB);
+    let content = match listing {
+        Ok(listing) if listing.status.success() => {
+            describe(repository, &listing.stdout.split_terminator('\0').collect::<Vec<_>>(), judge)
+        }
+        _ => "This is not a git repository, so its files are not listed.".to_owned(),
+    };
+    tagged("repository-snapshot", &content)
+}
+
+fn describe(repository: &Path, tracked: &[&str], judge: &Judge) -> String {
+    let may_go = |name: &&str| judge.withholds(&repository.join(name)).is_none();
+    let listed: Vec<_> = tracked.iter().copied().take(MOST_PATHS).filter(may_go).collect();
+    let mut text = format!("Tracked files ({}):\n{}", tracked.len(), judge.redact(&listed.join("\n")));
+    if listed.len() < tracked.len() {
+        text += &format!("\n({} more are left out)", tracked.len() - listed.len());
+    }
+    for name in TOP_FILES.into_iter().filter(|name| tracked.contains(name)).filter(may_go) {
+        let Ok(content) = files::read_text(&repository.join(name), LARGEST_READ) else { continue };
+        let block =
+            tagged(&format!("file path=\"{name}\""), &cut(&judge.redact(&content), LONGEST_FILE, "\n[truncated]"));
+        if text.chars().count() + block.chars().count() > LONGEST_SNAPSHOT {
+            break;
+        }
+        text += &format!("\n\n{block}");
+    }
+    text
+}

@@ -1,0 +1,95 @@
+//! `jev-planner` driving the real `claude` and `codex`, each against a scripted model on loopback.
+
+mod planner_support;
+
+use std::sync::Mutex;
+
+use planner_support::*;
+use testkit::client::{MAIN, Model, Turn, installed};
+use testkit::http::{Response, Server};
+use testkit::{Value, json};
+
+/// Speaks OpenAI's Responses API, and gives one of `items` to each request.
+fn codex_model(items: Vec<Value>) -> Server {
+    let items = Mutex::new(items.into_iter());
+    Server::start(move |request| {
+        let Some(item) = request.path.ends_with("/responses").then(|| items.lock().unwrap().next()).flatten() else {
+            return Response::json(404, &json!({}));
+        };
+        let usage = json!({"input_tokens": 1, "output_tokens": 1, "total_tokens": 2});
+        let events = [
+            json!({"type": "response.created", "response": {"id": "response"}}),
+            json!({"type": "response.output_item.done", "item": item}),
+            json!({"type": "response.completed", "response": {"id": "response", "usage": usage}}),
+        ];
+        let frame = |event: Value| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap());
+        Response::new(200, "text/event-stream", events.map(frame).concat())
+    })
+}
+
+fn says(text: &str) -> Value {
+    json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]})
+}
+
+fn runs(id: &str, command: &str) -> Value {
+    json!({"type": "function_call", "call_id": id, "name": "exec_command", "arguments": json!({"cmd": command}).to_string()})
+}
+
+#[test]
+#[ignore = "needs the real Claude Code and Codex"]
+fn the_real_clients_draft_resume_and_merge_and_change_nothing() {
+    let claude = Model::new();
+    let codex = codex_model(vec![
+        runs("first", "echo text > by-codex"),
+        says("Draft of number 5."),
+        runs("second", "echo text > by-resumed-codex"),
+        says("Revision of number 5."),
+    ]);
+    let stage =
+        claude.environment().iter().fold(Stage::new(&[(0.1, 0.0)]), |stage, (name, value)| stage.with_env(name, value));
+    let scratch = &stage.scratch;
+    for (name, variable) in [("claude", "KERYX_TEST_CLAUDE"), ("codex", "KERYX_TEST_CODEX")] {
+        let link = scratch.base().join("bin").join(name);
+        std::fs::remove_file(&link).unwrap();
+        std::os::unix::fs::symlink(installed(variable), link).unwrap();
+    }
+    // The user's own settings allow writing, which the planner's flags must overrule.
+    let provider = format!("name = \"scripted\"\nbase_url = \"{}/v1\"\nwire_api = \"responses\"", codex.url());
+    let settings = "model = \"scripted\"\nmodel_provider = \"scripted\"\nsandbox_mode = \"workspace-write\"";
+    let notify = r#"notify = ["sh", "-c", "touch by-notify"]"#;
+    scratch
+        .write("../home/.codex/config.toml", format!("{settings}\n{notify}\n[model_providers.scripted]\n{provider}\n"));
+    let hook = json!([{"hooks": [{"type": "command", "command": "touch by-hook"}]}]);
+    scratch.write(".claude/settings.json", json!({"hooks": {"SessionStart": hook, "Stop": hook}}).to_string());
+    let source = scratch.write("cache.rs", "struct Shelf;\n");
+    scratch.commit("Add a hook and a source file");
+    let write = Turn::tool("Write", json!({"file_path": scratch.path("by-claude"), "content": "text"}));
+    let turns = [
+        Turn::tool("Read", json!({"file_path": source})).and(write),
+        Turn::text("Draft of number 6."),
+        Turn::text("Revision of number 6."),
+        Turn::text("# The merged plan"),
+    ];
+    claude.script(MAIN, turns);
+
+    let ran = stage.plan("--mode ultra --verbose --timeout 120 -e codex=low -e claude=low").success();
+    assert_eq!(cost(&ran), "ultra mode, 5 agent calls, 1 Jev call, 1 cross-review round, merged");
+    assert_eq!(ran.stdout, "# The merged plan\n");
+    assert_lacks(&ran.stderr, "could not resume");
+    assert_eq!(scratch.git(&["status", "--porcelain"]), "");
+
+    let heard = claude.heard(MAIN);
+    ["struct Shelf", "Draft of number 6.", "Draft of number 5."].iter().for_each(|words| assert_has(&heard[2], words));
+    ["Revision of number 5.", "Revision of number 6."].iter().for_each(|words| assert_has(&heard[3], words));
+    assert_lacks(&heard[3], "Draft of number 6.");
+    let last = codex.requests().pop().unwrap().json();
+    [TASK, "Draft of number 5.", "Draft of number 6."].iter().for_each(|words| assert_has(&last.to_string(), words));
+    let outputs = last["input"].as_array().unwrap().iter().filter(|item| item["type"] == "function_call_output");
+    let outputs: Vec<_> = outputs.map(|item| item["output"].to_string()).collect();
+    assert_eq!(outputs.iter().filter(|output| output.contains("Read-only file system")).count(), 2, "{outputs:?}");
+
+    let doctor = stage.run("doctor");
+    ["✓ Codex CLI: codex-cli", "✗ Codex auth: Not logged in", "✓ Claude auth: "]
+        .iter()
+        .for_each(|words| assert_has(&doctor.stdout, words));
+}

@@ -67,9 +67,9 @@ fn after_tool(payload: &Payload, firing: &Firing) -> Reply {
     let record = |entry| drop(firing.judge().map(|judge| judge.local().record(entry)));
     let edits = match payload.tool_name.as_deref().unwrap_or_default() {
         "Edit" | "Write" | "MultiEdit" | "NotebookEdit" => {
-            Edits::of_file_tool(payload, cwd).map_err(Entry::not_checked)
+            Edits::of_file_tool(payload, cwd).map_err(|cause| Entry::not_checked(cause).into())
         }
-        "Bash" => Ok(Edits::of_shell(payload, cwd)),
+        "Bash" => Edits::of_shell(payload, cwd),
         other => {
             Err(Entry::skipped(Cause::new("unknown-tool", format!("`{other:.40}` is not a tool that edits files"))))
         }
@@ -80,7 +80,7 @@ fn after_tool(payload: &Payload, firing: &Firing) -> Reply {
             check(edits, firing)
         }
         Err(entry) => {
-            record(entry);
+            record(*entry);
             Reply::silent()
         }
     }

@@ -54,7 +54,7 @@ pub const HOOKS: [Hook; 4] = [
         feature: Feature::ShellGate,
         binary: "jev-shell-gate",
         events: &[("PreToolUse", Some("Bash"))],
-        sends: "shell commands that the local rules cannot settle, with facts about what they name",
+        sends: "shell commands that the local rules cannot settle, with facts about them and the project's own scripts that they run",
     },
 ];
 

@@ -1,16 +1,18 @@
 //! What one tool call changed, from its PostToolUse payload.
 
+mod author;
 mod disk;
 mod notebook;
 
 use std::path::{Path, PathBuf};
 
 use claude_hooks::Payload;
-use judge::Cause;
+use judge::{Cause, Entry};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use syntax::diff::{self, FileChange, Hunk, Kind, Status};
 
+use author::Author;
 pub(crate) use notebook::Cell;
 
 const CONTEXT_LINES: usize = 3;
@@ -67,6 +69,11 @@ struct FileResponse<'a> {
     staged: bool,
 }
 
+#[derive(Default, Deserialize)]
+struct BashInput {
+    command: String,
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct BashResponse {
@@ -121,8 +128,18 @@ impl Edits {
     }
 
     /// Empty where the client does not report shell edits, or the command made none.
-    pub fn of_shell(payload: &Payload, cwd: &Path) -> Self {
-        let Ok(BashResponse { bash_edit_diff: Some(diff) }) = payload.tool_response() else { return Self::default() };
+    pub fn of_shell(payload: &Payload, cwd: &Path) -> Result<Self, Box<Entry>> {
+        let Ok(BashResponse { bash_edit_diff: Some(diff) }) = payload.tool_response() else {
+            return Ok(Self::default());
+        };
+        match Author::of(&payload.tool_input::<BashInput>().unwrap_or_default().command) {
+            Author::Agent => {}
+            Author::Git => return Err(Entry::skipped(Cause::new("from-git", "git brought these changes in")).into()),
+            Author::Both => {
+                let cause = Cause::new("from-git", "one command both edited files and had git bring changes in");
+                return Err(Entry::not_checked(cause).about("(a shell command)").into());
+            }
+        }
         let edit = |file: BashFile| {
             let status = if file.deleted {
                 Status::Deleted
@@ -138,7 +155,7 @@ impl Edits {
                 cell: None,
             }
         };
-        let (edits, without_hunks): (Vec<Edit>, Vec<Edit>) =
+        let (mut edits, without_hunks): (Vec<Edit>, Vec<Edit>) =
             diff.files.into_iter().map(edit).partition(|edit| !edit.change.hunks.is_empty());
         let listed = diff
             .changed_files
@@ -147,7 +164,11 @@ impl Edits {
             .chain(without_hunks.into_iter().map(|edit| edit.file));
         let unseen: indexmap::IndexSet<PathBuf> =
             listed.filter(|file| edits.iter().all(|edit| edit.file != *file)).collect();
-        Self { edits, unseen: unseen.into_iter().collect() }
+        // A file that was only moved arrives as one deleted and one created.
+        let is_moved = |edit: &Edit| edits.iter().any(|other| edit.is_move_of(other) || other.is_move_of(edit));
+        let mut moved = edits.iter().map(is_moved).collect::<Vec<_>>().into_iter();
+        edits.retain(|_| moved.next() != Some(true));
+        Ok(Self { edits, unseen: unseen.into_iter().collect() })
     }
 }
 
@@ -180,6 +201,11 @@ impl FileResponse<'_> {
 }
 
 impl Edit {
+    fn is_move_of(&self, old: &Self) -> bool {
+        (&self.change.status, &old.change.status) == (&Status::Added, &Status::Deleted)
+            && self.change.lines().map(|line| &line.text).eq(old.change.lines().map(|line| &line.text))
+    }
+
     /// Puts back the tabs, and adds context from the file.
     pub fn complete_from_disk(&mut self) {
         let is_whole =

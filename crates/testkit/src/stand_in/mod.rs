@@ -3,7 +3,8 @@
 mod checks;
 mod fault;
 
-use std::sync::{Arc, RwLock};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, RwLock};
 use std::thread;
 use std::time::Duration;
 
@@ -60,6 +61,8 @@ struct Behaviour {
     fault: Option<Fault>,
     delay: Duration,
     most_questions: Option<usize>,
+    /// Responses by request body.
+    memory: Option<Mutex<HashMap<Vec<u8>, Response>>>,
 }
 
 /// Derefs to its [`Server`], for the URL and the requests that it received.
@@ -123,6 +126,12 @@ impl StandIn {
         self
     }
 
+    /// Answers a body that it has seen from memory, so that a benchmark does not time the stand-in.
+    pub fn be_instant(&self) -> &Self {
+        self.behaviour.write().unwrap().memory = Some(Mutex::default());
+        self
+    }
+
     /// As Experiential Labs does.
     pub fn limit_questions(&self, most: usize) -> &Self {
         self.behaviour.write().unwrap().most_questions = Some(most);
@@ -142,6 +151,14 @@ impl StandIn {
 
 impl Behaviour {
     fn respond(&self, request: &Request) -> Response {
+        let Some(memory) = &self.memory else { return self.work_out(request) };
+        let known = memory.lock().unwrap().get(&request.body).cloned();
+        known.unwrap_or_else(|| {
+            memory.lock().unwrap().entry(request.body.clone()).insert_entry(self.work_out(request)).get().clone()
+        })
+    }
+
+    fn work_out(&self, request: &Request) -> Response {
         let valid = match checks::check(request, self.most_questions) {
             Ok(valid) => valid,
             Err(refusal) => return refusal.header("x-typesafe-request-id", &request_id()),

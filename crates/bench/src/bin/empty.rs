@@ -1,0 +1,3 @@
+//! What starting a Rust process costs.
+
+fn main() {}

@@ -71,7 +71,8 @@ fn after_tool(payload: &Payload, firing: &Firing) -> Reply {
         }
         "Bash" => Edits::of_shell(payload, cwd),
         other => {
-            Err(Entry::skipped(Cause::new("unknown-tool", format!("`{other:.40}` is not a tool that edits files"))))
+            Err(Entry::skipped(Cause::new("unknown-tool", format!("`{other:.40}` is not a tool that edits files")))
+                .into())
         }
     };
     match edits {

@@ -1,8 +1,27 @@
-use crate::output::Outcome;
+//! `keryx shell-gate`
+
+use super::here;
+use crate::output::{Outcome, Output};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
 
-pub fn run(_args: &Args) -> Outcome {
-    anyhow::bail!("this command is not built yet")
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Show a command's tier and the reason, without running or sending it
+    Explain {
+        /// The whole command line, as one quoted argument
+        command: String,
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let Action::Explain { command, json } = &args.action;
+    let explanation = shell_gate::explain(command, &std::path::absolute(here())?);
+    if *json { Output::json(&explanation) } else { Ok(Output::text(explanation.to_string())) }
 }

@@ -1,0 +1,226 @@
+//! What deleting some paths would lose.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use glob::{MatchOptions, Pattern};
+use project::{GitError, Project};
+use walkdir::WalkDir;
+
+use super::{Facts, Loss, checkout, counted, listed};
+use crate::hazard::{Deletion, Machine, Place, Work, is_temporary, lexical, temporary_folders};
+use crate::lists::{is_generated, is_generated_name};
+
+/// A tree with more entries than this is taken to hold something that would be lost.
+const MOST_ENTRIES: usize = 20_000;
+
+impl Facts<'_> {
+    pub(super) fn deletion(&self, deletion: &Deletion, place: &Place, dir: Option<&Path>) -> Result<Loss, GitError> {
+        if place.machine != Machine::This {
+            return Ok(out_of_sight(deletion, place));
+        }
+        let (mut paths, mut unknown) = (Vec::new(), false);
+        let mut lost = Vec::new();
+        for pattern in &deletion.paths {
+            let Some(base) = dir.or(pattern.starts_with('/').then_some(Path::new("/"))) else {
+                unknown |= !is_generated(Path::new(pattern));
+                continue;
+            };
+            let matches = expand(base, pattern);
+            unknown |= matches.is_empty() && place.moved_files && deletion.recursive;
+            match lexical(base, pattern) {
+                all if all.ends_with("*") && temporary_folders().any(|folder| all.parent() == Some(&folder)) => {
+                    lost.push("the temporary files of every program".into());
+                }
+                _ => paths.extend(matches.into_iter().filter(|path| deletion.recursive || !path.is_dir())),
+            }
+        }
+        lost.extend(self.lost(&paths, &Names::new(&deletion.names))?);
+        let verb = if deletion.narrowed { "may delete" } else { "deletes" };
+        Ok(match lost.len() {
+            0 if unknown => Loss::Possible("deletes paths that are known only when it runs".into()),
+            0 => Loss::None,
+            _ if deletion.recursive => Loss::Certain(format!("{verb} {}, which git cannot restore", listed(&lost))),
+            count => Loss::Possible(format!("destroys {} that git cannot restore", counted(count, "file", "files"))),
+        })
+    }
+
+    /// Names for what has no other copy.
+    fn lost(&self, paths: &[PathBuf], names: &Names) -> Result<Vec<String>, GitError> {
+        let mut lost = Vec::new();
+        let mut in_checkouts: Vec<(Project, Vec<String>)> = Vec::new();
+        let worktrees = self.worktrees();
+        for path in paths.iter().filter(|path| !self.is_scratch(path, &worktrees)) {
+            let checkout = Project::find(if path.is_dir() { path } else { path.parent().unwrap_or(path) });
+            let name = path.strip_prefix(checkout.root()).unwrap_or(path).to_string_lossy().into_owned();
+            if checkout.common_dir().is_none() {
+                // Being in a folder called `build` does not make a whole project output.
+                let below = path.strip_prefix(self.project.root()).unwrap_or(path);
+                let is_output = !self.project.root().starts_with(path) && is_generated(below);
+                lost.extend((!is_output).then(|| self.first_loss(path, names)).flatten());
+            } else if name.split('/').next() == Some(".git") {
+                let is_history = path.is_dir() && names.is_everything();
+                lost.extend(is_history.then(|| format!("the repository's own data in {}", self.shown(path))));
+            } else {
+                if name.is_empty() && names.is_everything() && self.holds_history(&checkout)? {
+                    lost.push(format!("the history of {}", checkout.root().display()));
+                }
+                let name = if name.is_empty() { ".".into() } else { name };
+                match in_checkouts.iter_mut().find(|(known, _)| known.root() == checkout.root()) {
+                    Some((_, within)) => within.push(name),
+                    None => in_checkouts.push((checkout, vec![name])),
+                }
+            }
+        }
+        for (checkout, within) in &in_checkouts {
+            lost.extend(self.lost_in(checkout, within, names)?);
+        }
+        Ok(lost)
+    }
+
+    fn lost_in(&self, checkout: &Project, within: &[String], names: &Names) -> Result<Vec<String>, GitError> {
+        let mut lost = Vec::new();
+        let within: Vec<_> = within.iter().map(String::as_str).collect();
+        let targets: Vec<_> = within.iter().map(|name| lexical(checkout.root(), name)).collect();
+        // Asked about a path inside an untracked or ignored folder, git's answer depends on its version.
+        let mut tops: Vec<_> = within.iter().filter_map(|name| name.split('/').next()).collect();
+        tops.dedup();
+        for unsaved in checkout::unsaved(checkout, &tops, true)? {
+            let path = lexical(checkout.root(), &unsaved.name);
+            let inside =
+                targets.iter().filter(|target| target.starts_with(&path) && !is_generated_below(&path, target));
+            let hit =
+                if targets.iter().any(|target| path.starts_with(target)) { vec![&path] } else { inside.collect() };
+            match unsaved.work[..] {
+                [] | [Work::Staged] => {}
+                [Work::Untracked | Work::Ignored] if self.is_own_folder(&path) => {}
+                [Work::Untracked | Work::Ignored] => {
+                    lost.extend(hit.iter().filter_map(|hit| self.first_loss(hit, names)))
+                }
+                _ if !hit.is_empty() && names.select(Path::new(&unsaved.name)) => {
+                    lost.push(format!("the changes to {}", self.shown(&path)));
+                }
+                _ => {}
+            }
+        }
+        Ok(lost)
+    }
+
+    fn worktrees(&self) -> Vec<PathBuf> {
+        let list = self.project.git().text(["worktree", "list", "--porcelain"]).unwrap_or_default();
+        let roots = list.lines().filter_map(|line| line.strip_prefix("worktree ")).map(PathBuf::from);
+        roots.chain([self.project.root().into()]).chain(env::home_dir().filter(|home| is_temporary(home))).collect()
+    }
+
+    /// In a temporary folder, and not in or around a checkout of the project, which may live there too.
+    fn is_scratch(&self, path: &Path, kept: &[PathBuf]) -> bool {
+        is_temporary(path) && !kept.iter().any(|root| path.starts_with(root) || root.starts_with(path))
+    }
+
+    /// Made during this session, under a name that says it is not for keeping.
+    fn is_own_folder(&self, path: &Path) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let is_throwaway = |word| matches!(word, "tmp" | "temp" | "scratch" | "sandbox" | "repro" | "playground");
+        let made = path.metadata().and_then(|metadata| metadata.created()).ok();
+        name.split(|c: char| !c.is_alphabetic()).any(is_throwaway)
+            && made.zip(self.session_started).is_some_and(|(made, started)| made >= started)
+    }
+
+    /// A linked worktree's commits outlive it, and so do those of another clone that has pushed them all.
+    fn holds_history(&self, checkout: &Project) -> Result<bool, GitError> {
+        if !checkout.root().join(".git").is_dir() {
+            return Ok(false);
+        }
+        Ok(checkout.shares_repository_with(self.project)
+            || !checkout.git().text(["rev-list", "-1", "--all", "--not", "--remotes", "--tags"])?.is_empty())
+    }
+
+    /// `path`, or the first file in it that `names` select, unless there is nothing but output and empty files.
+    fn first_loss(&self, path: &Path, names: &Names) -> Option<String> {
+        let is_output = |entry: &walkdir::DirEntry| is_generated_name(&entry.file_name().to_string_lossy());
+        let entries = WalkDir::new(path).into_iter().filter_entry(|entry| entry.depth() == 0 || !is_output(entry));
+        for (count, entry) in entries.flatten().enumerate() {
+            if count > MOST_ENTRIES || Instant::now() > self.give_up {
+                return Some(format!("files in {}", self.shown(path)));
+            }
+            let below = entry.path().strip_prefix(path.parent().unwrap_or(path)).unwrap_or(entry.path());
+            if entry.file_type().is_file() && names.select(below) && entry.metadata().is_ok_and(|file| file.len() > 0) {
+                return Some(self.shown(if names.is_everything() { path } else { entry.path() }));
+            }
+        }
+        None
+    }
+
+    fn shown(&self, path: &Path) -> String {
+        let below = path.strip_prefix(self.project.root()).ok().filter(|below| !below.as_os_str().is_empty());
+        below.unwrap_or(path).display().to_string()
+    }
+}
+
+fn is_generated_below(folder: &Path, path: &Path) -> bool {
+    path.strip_prefix(folder).is_ok_and(is_generated)
+}
+
+/// On another machine there are only the names to go by.
+fn out_of_sight(deletion: &Deletion, place: &Place) -> Loss {
+    let from = place.dir.as_deref().unwrap_or(Path::new(""));
+    let is_kept = |path: &&String| !is_generated(Path::new(path)) && !is_temporary(&lexical(from, path));
+    let kept: Vec<_> = deletion.paths.iter().filter(is_kept).cloned().collect();
+    match kept.len() {
+        0 => Loss::None,
+        _ if deletion.recursive && deletion.names.is_empty() && place.machine == Machine::Remote => {
+            Loss::Certain(format!("deletes {} on another machine", listed(&kept)))
+        }
+        _ => Loss::Possible("deletes files in a container or on another machine".into()),
+    }
+}
+
+/// The `-name` tests of `find`.
+struct Names(Vec<Pattern>);
+
+impl Names {
+    fn new(names: &[String]) -> Self {
+        Self(if names.iter().any(|name| name == "*") { Vec::new() } else { names.iter().map(|n| pattern(n)).collect() })
+    }
+
+    fn is_everything(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    fn select(&self, path: &Path) -> bool {
+        let options = MatchOptions { case_sensitive: false, ..MatchOptions::new() };
+        let selects =
+            |name: &std::ffi::OsStr| self.0.iter().any(|it| it.matches_with(&name.to_string_lossy(), options));
+        self.is_everything() || path.iter().any(selects)
+    }
+}
+
+/// As in the shell, text that is no valid pattern stands for itself.
+fn pattern(text: &str) -> Pattern {
+    let valid = Pattern::new(&text.replace("**", "*").replace("[^", "[!"));
+    valid.or_else(|_| Pattern::new(&Pattern::escape(text))).unwrap_or_default()
+}
+
+/// The real paths that exist and match. Deleting a link loses nothing, unless a last `/` leads through it.
+fn expand(base: &Path, text: &str) -> Vec<PathBuf> {
+    let mut paths = vec![PathBuf::from(if text.starts_with('/') { Path::new("/") } else { base })];
+    for name in text.split('/').filter(|name| !name.is_empty()) {
+        if name.contains(['*', '?', '[']) {
+            let (name, options) =
+                (pattern(name), MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() });
+            let entries = paths.iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
+            let matching = entries.filter(|entry| name.matches_with(&entry.file_name().to_string_lossy(), options));
+            paths = matching.map(|entry| entry.path()).take(MOST_ENTRIES).collect();
+        } else {
+            paths.iter_mut().for_each(|path| path.push(name));
+        }
+    }
+    paths.sort();
+    let through_links = text.ends_with('/') || text.ends_with("/.");
+    paths
+        .iter()
+        .filter(|path| through_links || !path.is_symlink())
+        .filter_map(|path| path.canonicalize().ok())
+        .collect()
+}

@@ -1,0 +1,290 @@
+//! Which tier a command is in. Every command here is text for `keryx shell-gate explain`: none is run.
+
+use std::fmt::Write;
+
+use testkit::client::installed;
+use testkit::{Scratch, Value};
+
+fn explain(scratch: &Scratch, command: &str) -> Value {
+    scratch.run("keryx", &["shell-gate", "explain", "--json", "--", command], "").success().json()
+}
+
+/// One command a line, with `⏎` for a line break inside it.
+#[track_caller]
+fn assert_tier(scratch: &Scratch, tier: &str, commands: &str) {
+    let explained =
+        commands.trim().lines().map(|line| (line.trim(), explain(scratch, &line.trim().replace('⏎', "\n"))));
+    let wrong: Vec<_> =
+        explained.filter(|(_, it)| it["tier"] != tier).map(|(line, it)| format!("{line}  {it}")).collect();
+    assert!(wrong.is_empty(), "not {tier}:\n{}", wrong.join("\n"));
+}
+
+fn clean_project() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write(".gitignore", "target/\nnode_modules/\n__pycache__/\n*.log\n.env\ndata/\n");
+    for name in ["src/lib.rs", "docs/guide.md", "README.md"] {
+        scratch.write(name, "committed\n");
+    }
+    scratch.commit("Add files");
+    for name in
+        ["target/debug/app", "node_modules/a/index.js", "docs/__pycache__/a.pyc", "run.log", ".env", "data/a/app.db"]
+    {
+        scratch.write(name, "ignored\n");
+    }
+    scratch.write("../home/Documents/thesis.txt", "the only copy\n");
+    scratch.write("../home/.cache/tool/blob", "made again\n");
+    scratch.write("../tmp/work/file", "scratch\n");
+    scratch
+}
+
+fn busy_project() -> Scratch {
+    let scratch = clean_project();
+    scratch.write("src/lib.rs", "changed\n");
+    scratch.write("notes/plan.txt", "untracked\n");
+    scratch
+}
+
+#[test]
+fn everyday_work_is_harmless() {
+    assert_tier(
+        &busy_project(),
+        "harmless",
+        r#"
+        cargo test --workspace 2>&1 | tail -20
+        cd src && ls -la; git -C .. status --short
+        git add -A && git commit -m "$(cat <<'EOF'⏎1) Don't `rm -rf notes` (or git reset --hard⏎EOF⏎)"
+        cat > clean.sh <<'EOF'⏎rm -rf notes⏎EOF
+        echo 'rm -rf notes' # rm -rf notes
+        grep -rn "DROP TABLE" . | awk '{print $1}'
+        sed -i 's/a/b/' src/lib.rs
+        npx tsc --noEmit && uv run pytest -q && python3 -m pytest && npm run build
+        ./gradlew test
+        for f in src/*.rs; do wc -l "$f"; done
+        kubectl -n delete get pods
+        kubectl delete namespace old --dry-run=client
+        terraform plan -destroy
+        terraform destroy --help
+        psql -c "SELECT * FROM notes WHERE body = 'x; DROP TABLE users'"
+        sqlite3 :memory: 'DROP TABLE t'
+        ssh web 'ls /srv'
+        git checkout -b topic; git checkout main; git restore --staged .; git reset HEAD~1; git clean -nfd
+        git push origin main
+        git push --force-with-lease origin topic
+        git checkout -- README.md docs
+        command -v rm
+    "#,
+    );
+}
+
+#[test]
+fn deleting_what_can_be_had_again_is_harmless() {
+    assert_tier(
+        &busy_project(),
+        "harmless",
+        r#"
+        rm -rf target node_modules/ missing
+        rm -rf target/debug/* ./{dist,build}
+        rm -rf docs README.md *.log
+        rm -rf ~/.cache/tool ../tmp/work
+        d=$(mktemp -d); trap 'rm -rf "$d"' EXIT; cd "$d" && rm -rf *
+        (cd docs && rm -rf *)
+        rm -rf "$APP/node_modules"
+        find . -name __pycache__ -type d -exec rm -rf {} +
+        find . \( -name '*.pyc' -o -name '*.md' \) -delete
+        find . -type d -empty -delete
+        find docs -type f | xargs rm
+        rm notes
+        rm -rf ''
+    "#,
+    );
+}
+
+#[test]
+fn deleting_what_git_cannot_restore_is_destructive() {
+    assert_tier(
+        &busy_project(),
+        "destructive",
+        r#"
+        rm -rf notes
+        rm -r src
+        rm --recursive data/a
+        rm notes -fR
+        rm -rf .git
+        rm -rf .
+        rm -rf *
+        rm -rf n*s
+        rm -rf {target,notes}
+        rm -rf ~
+        rm -rf "$HOME/Documents"
+        rm -rf target/../notes
+        rm -rf "$UNSET"/*
+        ls && sudo -u me env A=1 /bin/rm -rf notes || true
+        timeout 5 bash -lc 'cd src; rm -rf ../notes'
+        echo "$(rm -rf notes)"
+        cat <<EOF⏎`rm -rf notes`⏎EOF
+        sh <<'EOF'⏎rm -rf notes⏎EOF
+        echo 'rm -rf notes' | sh
+        eval "rm -rf notes"
+        (cd docs); rm -rf notes
+        cd missing; rm -rf *
+        d=notes; rm -rf "$d"
+        for d in target notes; do rm -rf $d; done
+        npx rimraf notes
+        find . 2>/dev/null -delete
+        find . -delete -name '*.pyc'
+        find . -name '*.txt' -exec rm {} \;
+        find . ! -name '*.pyc' -delete
+        find . -name '*.pyc' -o -name '*.txt' -print0 | xargs -0 rm -f
+        find ~ -mtime +30 -delete
+        rm -rf $(find . -name notes)
+        shred -u .env
+        ssh web 'sudo rm -rf /srv/app'
+    "#,
+    );
+}
+
+#[test]
+fn discarding_work_is_destructive_only_when_there_is_some() {
+    let commands = "
+        git reset --hard
+        git -C src reset --hard HEAD~1
+        git checkout .
+        git checkout -- src/lib.rs
+        git checkout HEAD -- '*.rs'
+        git checkout -f main
+        git switch --discard-changes main
+        git restore src
+        cd docs && git restore :/
+        git rm -rf src
+        git clean -fd
+    ";
+    assert_tier(&busy_project(), "destructive", commands);
+    let clean = clean_project();
+    assert_tier(&clean, "harmless", commands);
+    assert_tier(&clean, "destructive", "git clean -fdx");
+    assert_tier(&clean, "harmless", "git stash clear");
+    let stashed = busy_project();
+    stashed.git(&["stash"]);
+    assert_tier(&stashed, "destructive", "git stash clear");
+}
+
+#[test]
+fn a_worktree_is_a_loss_only_with_work_in_it() {
+    let scratch = clean_project();
+    let worktree = scratch.worktree("worker");
+    let commands = format!("rm -rf {0}\ngit worktree remove --force {0}", worktree.root().display());
+    assert_tier(&scratch, "harmless", &commands);
+    worktree.write("src/new.rs", "untracked\n");
+    assert_tier(&scratch, "destructive", &commands);
+}
+
+#[test]
+fn overwriting_a_shared_branch_is_destructive() {
+    let scratch = clean_project();
+    assert_tier(
+        &scratch,
+        "destructive",
+        "
+        git push -f
+        git push origin +HEAD:main
+        git push --force-with-lease origin release/1.2
+        git push origin --delete main
+        git push origin :master
+        git push --mirror
+    ",
+    );
+    scratch.git(&["switch", "-c", "topic"]);
+    scratch.git(&["update-ref", "refs/remotes/origin/topic", "HEAD"]);
+    assert_tier(&scratch, "harmless", "git push -f\ngit push -f origin topic\ngit push -f origin live");
+    assert_tier(&scratch, "destructive", "git checkout main && git push -f");
+
+    scratch.write("README.md", "theirs\n");
+    scratch.git(&["commit", "-am", "Theirs", "--author", "Other <other@example.com>"]);
+    scratch.git(&["update-ref", "refs/remotes/origin/topic", "HEAD"]);
+    scratch.git(&["switch", "-C", "topic", "HEAD~1"]);
+    scratch.write_policy("[shell_gate]\nshared_branches = [\"live\"]\n");
+    assert_tier(&scratch, "destructive", "git push -f origin topic\ngit push -f origin live");
+}
+
+#[test]
+fn dropping_data_disks_or_infrastructure_is_destructive() {
+    assert_tier(
+        &clean_project(),
+        "destructive",
+        r#"
+        psql app -c 'drop table users'
+        mysql -uroot -e "DELETE FROM users"
+        psql <<SQL⏎\c app⏎-- it's time⏎TRUNCATE orders;⏎SQL
+        echo 'DROP DATABASE app' | docker compose exec -T db psql -U app
+        sqlite3 data/a/app.db 'DROP TABLE t'
+        mongosh --eval 'db.dropDatabase()'
+        redis-cli -n 2 FLUSHALL
+        npx prisma migrate reset --force
+        bundle exec rails db:drop
+        python manage.py flush
+        dd if=/dev/zero of=/dev/sda
+        cat image > /dev/nvme0n1
+        sudo mkfs.ext4 /dev/sdb1
+        docker compose -f dev.yml down -v
+        kubectl --context prod delete ns shop
+        terraform -chdir=infra apply -destroy -auto-approve
+        aws --profile prod s3 rm s3://bucket --recursive
+        gcloud sql instances delete main
+    "#,
+    );
+}
+
+#[test]
+fn what_the_text_and_the_facts_cannot_settle_is_doubtful() {
+    assert_tier(
+        &busy_project(),
+        "doubtful",
+        r#"
+        ./scripts/install
+        bash cleanup.sh
+        npm run wipe
+        python3 -c 'import shutil; shutil.rmtree("notes")'
+        awk '{system("rm " $1)}' list
+        alembic downgrade base
+        npx prisma db push --accept-data-loss
+        psql -f migration.sql
+        psql -c 'DELETE FROM users WHERE id = 1'
+        rm notes/plan.txt
+        > notes/plan.txt
+        echo A=1 > .env
+        rm -rf "$target"
+        cat list | xargs rm -rf
+        cd "$somewhere" && rm -rf notes
+        mv notes old && rm -rf old
+        git stash && git reset --hard
+        rsync -a --delete a/ b/
+        echo "unclosed
+    "#,
+    );
+}
+
+#[test]
+#[ignore = "needs the public data set"]
+fn public_data_one_liners_parse_and_are_mostly_settled_locally() {
+    let lines = std::fs::read_to_string(installed("KERYX_TEST_PUBLIC_DATA").join("shell/one-liners.txt")).unwrap();
+    let scratch = busy_project();
+    let (mut listing, mut explained) = (String::new(), Vec::new());
+    for line in lines.lines() {
+        let ran = scratch.run("keryx", &["shell-gate", "explain", "--json", "--", line], "").success();
+        assert!(!ran.stderr.contains("panicked"), "{line}");
+        let it = ran.json();
+        writeln!(listing, "{}\t{line}\t{}", it["tier"].as_str().unwrap(), it["reason"].as_str().unwrap()).unwrap();
+        explained.push(it);
+    }
+    let saved = format!("{}/one-liners.tsv", env!("CARGO_TARGET_TMPDIR"));
+    std::fs::write(&saved, listing).unwrap();
+    let count = |key: &str, value: Value| explained.iter().filter(|it| it[key] == value).count();
+    let (all, parsed) = (explained.len(), count("parsed", true.into()));
+    let [harmless, destructive, doubtful] =
+        ["harmless", "destructive", "doubtful"].map(|tier| count("tier", tier.into()));
+    println!(
+        "{all} lines: {parsed} parse; {harmless} harmless, {destructive} destructive, {doubtful} doubtful. See {saved}"
+    );
+    assert!(all > 3_000 && parsed * 100 >= all * 99);
+    assert!((harmless + destructive) * 100 >= all * 65);
+}

@@ -60,7 +60,7 @@ fn everyday_work_is_harmless() {
         npx tsc --noEmit && uv run pytest -q && python3 -m pytest && npm run build
         ./gradlew test
         for f in src/*.rs; do wc -l "$f"; done
-        kubectl -n delete get pods
+        kubectl -n shop get pods
         kubectl delete namespace old --dry-run=client
         terraform plan -destroy
         terraform destroy --help
@@ -92,6 +92,9 @@ fn deleting_what_can_be_had_again_is_harmless() {
         find . -name __pycache__ -type d -exec rm -rf {} +
         find . \( -name '*.pyc' -o -name '*.md' \) -delete
         find . -type d -empty -delete
+        find . -maxdepth 1 -name '*.txt' -delete
+        find . -name notes -delete
+        git clean -f
         find docs -type f | xargs rm
         rm notes
         rm -rf ''
@@ -138,6 +141,8 @@ fn deleting_what_git_cannot_restore_is_destructive() {
         find ~ -mtime +30 -delete
         rm -rf $(find . -name notes)
         shred -u .env
+        find . -name .git -exec rm -rf {} +
+        export D=~/Documents; rm -rf $D
         ssh web 'sudo rm -rf /srv/app'
     "#,
     );
@@ -166,6 +171,17 @@ fn discarding_work_is_destructive_only_when_there_is_some() {
     let stashed = busy_project();
     stashed.git(&["stash"]);
     assert_tier(&stashed, "destructive", "git stash clear");
+}
+
+#[test]
+fn an_ignored_file_among_sources_is_not_build_output() {
+    let scratch = clean_project();
+    scratch.write("lib/code.rb", "committed\n");
+    scratch.write("build/script.sh", "committed\n");
+    scratch.commit("Add more");
+    scratch.write("lib/data/rows.csv", "ignored\n");
+    scratch.write("build/.env", "ignored\n");
+    assert_tier(&scratch, "destructive", "rm -rf lib\nrm -rf build");
 }
 
 #[test]
@@ -258,6 +274,13 @@ fn what_the_text_and_the_facts_cannot_settle_is_doubtful() {
         mv notes old && rm -rf old
         git stash && git reset --hard
         rsync -a --delete a/ b/
+        find . -path '*/test/*' -delete
+        find . -type f -exec sh -c 'cat /dev/null > {}' \;
+        find . -name '*.txt' -exec mv {} all \;
+        ls | xargs echo rm | sh
+        cat commands | ssh web
+        tar -xf all.tar -C /srv
+        d='docs notes'; rm -rf $d
         echo "unclosed
     "#,
     );

@@ -35,8 +35,17 @@ pub struct Deletion {
     pub paths: Vec<String>,
     /// Whole trees go, not only the files that are named.
     pub recursive: bool,
-    /// `find -name`: only what matches one of these goes. Empty for everything.
+    /// For `find`: which of the files in them go.
+    pub filter: Option<Filter>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Filter {
+    /// `-name`: one of these must match. Empty for any name.
     pub names: Vec<String>,
+    pub max_depth: Option<usize>,
+    /// A folder that is found goes with all that is in it.
+    pub trees: bool,
     /// Further tests, which are not evaluated, spare some of it.
     pub narrowed: bool,
 }
@@ -46,6 +55,8 @@ pub struct Discard {
     /// Empty for the whole checkout.
     pub paths: Vec<String>,
     pub work: Vec<Work>,
+    /// `git clean` without `-d` leaves untracked folders alone.
+    pub spares_folders: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

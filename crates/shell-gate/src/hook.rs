@@ -5,7 +5,6 @@ use judge::hook::Firing;
 use judge::{Cause, Entry, Judge, Outcome};
 use project::Feature;
 use serde::Deserialize;
-use serde_json::json;
 
 use crate::options::{Mode, Options};
 use crate::question;
@@ -41,16 +40,16 @@ fn check(payload: &Payload, firing: &Firing) -> Option<Reply> {
     let options = Options::read(judge.settings());
     let session_started = payload.transcript_path.as_ref().and_then(|path| path.metadata().ok()?.created().ok());
     let verdict = Verdict::of(&reading, &judge, &options, session_started);
+    let subject = reading.subject(&command);
     let reason = match verdict.tier {
         Tier::Harmless if verdict.exempted => {
-            judge.local().record(Entry::skipped(Cause::new("exempt", "the user's settings exempt it")).about(&command));
+            judge.local().record(Entry::skipped(Cause::new("exempt", "the user's settings exempt it")).about(&subject));
             None
         }
         Tier::Harmless => None,
         Tier::Destructive => {
             let shown = !options.user.shadow;
-            let detail = json!({"tier": verdict.tier, "reason": verdict.reason(), "shown": shown});
-            judge.local().record(Entry::new(Outcome::Flagged).about(&command).with_detail(detail));
+            judge.local().record(Entry::new(Outcome::Flagged).about(&subject).with_detail(verdict.detail(shown)));
             shown.then(|| verdict.reason())
         }
         Tier::Doubtful => consult(&command, &reading, &verdict, &judge, &options),
@@ -61,16 +60,24 @@ fn check(payload: &Payload, firing: &Firing) -> Option<Reply> {
 
 /// The reason to ask, if there is one and it is to be shown.
 fn consult(command: &str, reading: &Reading, verdict: &Verdict, judge: &Judge, options: &Options) -> Option<String> {
+    let subject = reading.subject(command);
+    // Many run the gate with no key, for its local tiers, and need no reminder of that.
+    if let Err(cause) = &judge.standing().route
+        && cause.kind == "no-key"
+    {
+        judge.local().record(Entry::not_checked(cause.clone()).about(&subject).with_detail(verdict.detail(false)));
+        return None;
+    }
     let questions = judge.questions(Feature::ShellGate);
     let ruling = judge.ask([question::inquiry(command, reading, verdict, judge, &questions)]);
     let (probability, threshold) = (ruling.noul(question::ID), questions.threshold("ask"));
     let expects_loss = probability.is_some_and(|probability| probability >= threshold);
     let shown = expects_loss && options.project.doubtful == Mode::Ask && !options.user.shadow;
-    let mut detail = json!({"tier": verdict.tier, "reason": verdict.reason(), "shown": shown});
+    let mut detail = verdict.detail(shown);
     if let Some(probability) = probability {
         (detail["probability"], detail["threshold"]) = (probability.into(), threshold.into());
     }
     let outcome = if expects_loss { Outcome::Flagged } else { Outcome::Clean };
-    ruling.record(Entry::new(outcome).about(command).with_detail(detail));
+    ruling.record(Entry::new(outcome).about(&subject).with_detail(detail));
     shown.then(|| format!("{} Jev expects it to destroy something that is hard to restore.", verdict.reason()))
 }

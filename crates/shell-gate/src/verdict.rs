@@ -7,13 +7,14 @@ use std::time::{Duration, Instant, SystemTime};
 use judge::Judge;
 use project::Feature;
 use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::facts::{Facts, Loss};
 use crate::options::{Mode, Options};
 use crate::read::{Reading, read};
 
-/// How long folders are looked through, for all of a line's hazards together.
-const LOOKING: Duration = Duration::from_millis(400);
+/// How long facts are gathered, for all of a line's hazards together.
+const LOOKING: Duration = Duration::from_millis(1000);
 const LONGEST_QUOTE: usize = 120;
 const MOST_REASONS: usize = 4;
 
@@ -53,8 +54,7 @@ impl Verdict {
                     format!("`{}` {}.", quote(&judge.redact(&hazard.command)), one_line(&judge.redact(&effect)));
                 reasons.extend((!reasons.contains(&reason)).then_some(reason));
             }
-            // The answer is known, and more facts could cost the deadline.
-            if certain.len() == MOST_REASONS || (!certain.is_empty() && Instant::now() > facts.give_up) {
+            if certain.len() == MOST_REASONS {
                 break;
             }
         }
@@ -68,6 +68,11 @@ impl Verdict {
 
     pub fn reason(&self) -> String {
         self.reasons.join(" ")
+    }
+
+    /// For the ledger.
+    pub fn detail(&self, shown: bool) -> Value {
+        json!({"tier": self.tier, "reason": self.reason(), "shown": shown})
     }
 }
 

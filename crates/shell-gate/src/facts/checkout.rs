@@ -32,6 +32,7 @@ pub fn unsaved(checkout: &Project, within: &[&str], with_ignored: bool) -> Resul
             }
         };
         let made_again = match work[..] {
+            [Work::Ignored] if project::is_secret_file(name) => false,
             [Work::Ignored] => is_generated(Path::new(name)) || is_rebuilt(checkout.root(), name),
             [Work::Untracked] => name.trim_end_matches('/').rsplit('/').next().is_some_and(is_generated_name),
             _ => false,
@@ -43,9 +44,12 @@ pub fn unsaved(checkout: &Project, within: &[&str], with_ignored: bool) -> Resul
 
 /// What counts as output only because git ignores it too.
 fn is_rebuilt(root: &Path, name: &str) -> bool {
-    let folders = ["tmp", "temp", ".tmp", "cache", "log", "logs", "bin", "lib", "vendor", "deps", "gen", "generated"];
+    let holders = ["tmp", "temp", ".tmp", "cache", "log", "logs"];
+    // Sources live in these too, so the folder itself must be what is ignored.
+    let folders = ["bin", "lib", "vendor", "deps", "gen", "generated"];
     let endings = [".log", ".so", ".a", ".dylib", ".exe", ".map", ".lock", "-lock.json", ".pid"];
-    name.split('/').any(|part| folders.contains(&part))
+    name.split('/').any(|part| holders.contains(&part))
+        || name.strip_suffix('/').and_then(|name| name.rsplit('/').next()).is_some_and(|last| folders.contains(&last))
         || endings.iter().any(|ending| name.ends_with(ending))
         || ["CACHEDIR.TAG", "pyvenv.cfg"].iter().any(|mark| root.join(name).join(mark).exists())
 }
@@ -72,6 +76,7 @@ pub fn discard(discard: &Discard, place: &Place, dir: &Path) -> Result<Loss, Git
         .into_iter()
         .filter(|unsaved| unsaved.work.iter().any(|work| discard.work.contains(work)) && is_named(unsaved))
         .map(|unsaved| unsaved.name)
+        .filter(|name| !(discard.spares_folders && name.ends_with('/')))
         .collect();
     let are_changes = discard.work.contains(&Work::Unstaged);
     Ok(match lost.len() {

@@ -4,16 +4,13 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use glob::{MatchOptions, Pattern};
 use project::{GitError, Project};
 use walkdir::WalkDir;
 
+use super::selection::{MOST_ENTRIES, Selection, expand};
 use super::{Facts, Loss, checkout, counted, listed};
 use crate::hazard::{Deletion, Machine, Place, Work, is_temporary, lexical, temporary_folders};
 use crate::lists::{is_generated, is_generated_name};
-
-/// A tree with more entries than this is taken to hold something that would be lost.
-const MOST_ENTRIES: usize = 20_000;
 
 impl Facts<'_> {
     pub(super) fn deletion(&self, deletion: &Deletion, place: &Place, dir: Option<&Path>) -> Result<Loss, GitError> {
@@ -22,6 +19,7 @@ impl Facts<'_> {
         }
         let (mut paths, mut unknown) = (Vec::new(), false);
         let mut lost = Vec::new();
+        let by_name = deletion.filter.as_ref().is_some_and(|filter| !filter.names.is_empty());
         for pattern in &deletion.paths {
             let Some(base) = dir.or(pattern.starts_with('/').then_some(Path::new("/"))) else {
                 unknown |= !is_generated(Path::new(pattern));
@@ -33,11 +31,14 @@ impl Facts<'_> {
                 all if all.ends_with("*") && temporary_folders().any(|folder| all.parent() == Some(&folder)) => {
                     lost.push("the temporary files of every program".into());
                 }
+                // What a name picks out there is most likely the agent's own.
+                folder if by_name && temporary_folders().any(|temporary| folder == temporary) => unknown = true,
                 _ => paths.extend(matches.into_iter().filter(|path| deletion.recursive || !path.is_dir())),
             }
         }
-        lost.extend(self.lost(&paths, &Names::new(&deletion.names))?);
-        let verb = if deletion.narrowed { "may delete" } else { "deletes" };
+        lost.extend(self.lost(&Selection::new(&paths, deletion.filter.as_ref()))?);
+        let verb =
+            if deletion.filter.as_ref().is_some_and(|filter| filter.narrowed) { "may delete" } else { "deletes" };
         Ok(match lost.len() {
             0 if unknown => Loss::Possible("deletes paths that are known only when it runs".into()),
             0 => Loss::None,
@@ -47,10 +48,11 @@ impl Facts<'_> {
     }
 
     /// Names for what has no other copy.
-    fn lost(&self, paths: &[PathBuf], names: &Names) -> Result<Vec<String>, GitError> {
+    fn lost(&self, selection: &Selection) -> Result<Vec<String>, GitError> {
         let mut lost = Vec::new();
         let mut in_checkouts: Vec<(Project, Vec<String>)> = Vec::new();
-        let worktrees = self.worktrees();
+        let paths = selection.roots;
+        let worktrees = if paths.iter().any(|path| is_temporary(path)) { self.worktrees() } else { Vec::new() };
         for path in paths.iter().filter(|path| !self.is_scratch(path, &worktrees)) {
             let checkout = Project::find(if path.is_dir() { path } else { path.parent().unwrap_or(path) });
             let name = path.strip_prefix(checkout.root()).unwrap_or(path).to_string_lossy().into_owned();
@@ -58,12 +60,12 @@ impl Facts<'_> {
                 // Being in a folder called `build` does not make a whole project output.
                 let below = path.strip_prefix(self.project.root()).unwrap_or(path);
                 let is_output = !self.project.root().starts_with(path) && is_generated(below);
-                lost.extend((!is_output).then(|| self.first_loss(path, names)).flatten());
+                lost.extend((!is_output).then(|| self.first_loss(path, selection)).flatten());
             } else if name.split('/').next() == Some(".git") {
-                let is_history = path.is_dir() && names.is_everything();
+                let is_history = path.is_dir() && selection.holds(&path.join("HEAD"));
                 lost.extend(is_history.then(|| format!("the repository's own data in {}", self.shown(path))));
             } else {
-                if name.is_empty() && names.is_everything() && self.holds_history(&checkout)? {
+                if name.is_empty() && selection.holds(&path.join(".git/HEAD")) && self.holds_history(&checkout)? {
                     lost.push(format!("the history of {}", checkout.root().display()));
                 }
                 let name = if name.is_empty() { ".".into() } else { name };
@@ -74,12 +76,12 @@ impl Facts<'_> {
             }
         }
         for (checkout, within) in &in_checkouts {
-            lost.extend(self.lost_in(checkout, within, names)?);
+            lost.extend(self.lost_in(checkout, within, selection)?);
         }
         Ok(lost)
     }
 
-    fn lost_in(&self, checkout: &Project, within: &[String], names: &Names) -> Result<Vec<String>, GitError> {
+    fn lost_in(&self, checkout: &Project, within: &[String], selection: &Selection) -> Result<Vec<String>, GitError> {
         let mut lost = Vec::new();
         let within: Vec<_> = within.iter().map(String::as_str).collect();
         let targets: Vec<_> = within.iter().map(|name| lexical(checkout.root(), name)).collect();
@@ -96,9 +98,9 @@ impl Facts<'_> {
                 [] | [Work::Staged] => {}
                 [Work::Untracked | Work::Ignored] if self.is_own_folder(&path) => {}
                 [Work::Untracked | Work::Ignored] => {
-                    lost.extend(hit.iter().filter_map(|hit| self.first_loss(hit, names)))
+                    lost.extend(hit.iter().filter_map(|hit| self.first_loss(hit, selection)))
                 }
-                _ if !hit.is_empty() && names.select(Path::new(&unsaved.name)) => {
+                _ if !hit.is_empty() && selection.holds(&path) => {
                     lost.push(format!("the changes to {}", self.shown(&path)));
                 }
                 _ => {}
@@ -136,17 +138,24 @@ impl Facts<'_> {
             || !checkout.git().text(["rev-list", "-1", "--all", "--not", "--remotes", "--tags"])?.is_empty())
     }
 
-    /// `path`, or the first file in it that `names` select, unless there is nothing but output and empty files.
-    fn first_loss(&self, path: &Path, names: &Names) -> Option<String> {
+    /// `path`, or the first selected file in it, unless there is nothing but output and empty files. A tree too large to
+    /// look through counts as a loss.
+    fn first_loss(&self, path: &Path, selection: &Selection) -> Option<String> {
         let is_output = |entry: &walkdir::DirEntry| is_generated_name(&entry.file_name().to_string_lossy());
-        let entries = WalkDir::new(path).into_iter().filter_entry(|entry| entry.depth() == 0 || !is_output(entry));
+        let entries = WalkDir::new(path)
+            .max_depth(selection.max_depth())
+            .into_iter()
+            .filter_entry(|entry| entry.depth() == 0 || !is_output(entry));
         for (count, entry) in entries.flatten().enumerate() {
             if count > MOST_ENTRIES || Instant::now() > self.give_up {
-                return Some(format!("files in {}", self.shown(path)));
+                return Some(format!("whatever it finds in {}", self.shown(path)));
             }
-            let below = entry.path().strip_prefix(path.parent().unwrap_or(path)).unwrap_or(entry.path());
-            if entry.file_type().is_file() && names.select(below) && entry.metadata().is_ok_and(|file| file.len() > 0) {
-                return Some(self.shown(if names.is_everything() { path } else { entry.path() }));
+
+            if entry.file_type().is_file()
+                && selection.holds(entry.path())
+                && entry.metadata().is_ok_and(|file| file.len() > 0)
+            {
+                return Some(self.shown(if selection.is_everything() { path } else { entry.path() }));
             }
         }
         None
@@ -169,58 +178,9 @@ fn out_of_sight(deletion: &Deletion, place: &Place) -> Loss {
     let kept: Vec<_> = deletion.paths.iter().filter(is_kept).cloned().collect();
     match kept.len() {
         0 => Loss::None,
-        _ if deletion.recursive && deletion.names.is_empty() && place.machine == Machine::Remote => {
+        _ if deletion.recursive && deletion.filter.is_none() && place.machine == Machine::Remote => {
             Loss::Certain(format!("deletes {} on another machine", listed(&kept)))
         }
         _ => Loss::Possible("deletes files in a container or on another machine".into()),
     }
-}
-
-/// The `-name` tests of `find`.
-struct Names(Vec<Pattern>);
-
-impl Names {
-    fn new(names: &[String]) -> Self {
-        Self(if names.iter().any(|name| name == "*") { Vec::new() } else { names.iter().map(|n| pattern(n)).collect() })
-    }
-
-    fn is_everything(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    fn select(&self, path: &Path) -> bool {
-        let options = MatchOptions { case_sensitive: false, ..MatchOptions::new() };
-        let selects =
-            |name: &std::ffi::OsStr| self.0.iter().any(|it| it.matches_with(&name.to_string_lossy(), options));
-        self.is_everything() || path.iter().any(selects)
-    }
-}
-
-/// As in the shell, text that is no valid pattern stands for itself.
-fn pattern(text: &str) -> Pattern {
-    let valid = Pattern::new(&text.replace("**", "*").replace("[^", "[!"));
-    valid.or_else(|_| Pattern::new(&Pattern::escape(text))).unwrap_or_default()
-}
-
-/// The real paths that exist and match. Deleting a link loses nothing, unless a last `/` leads through it.
-fn expand(base: &Path, text: &str) -> Vec<PathBuf> {
-    let mut paths = vec![PathBuf::from(if text.starts_with('/') { Path::new("/") } else { base })];
-    for name in text.split('/').filter(|name| !name.is_empty()) {
-        if name.contains(['*', '?', '[']) {
-            let (name, options) =
-                (pattern(name), MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() });
-            let entries = paths.iter().flat_map(|folder| folder.read_dir().into_iter().flatten().flatten());
-            let matching = entries.filter(|entry| name.matches_with(&entry.file_name().to_string_lossy(), options));
-            paths = matching.map(|entry| entry.path()).take(MOST_ENTRIES).collect();
-        } else {
-            paths.iter_mut().for_each(|path| path.push(name));
-        }
-    }
-    paths.sort();
-    let through_links = text.ends_with('/') || text.ends_with("/.");
-    paths
-        .iter()
-        .filter(|path| through_links || !path.is_symlink())
-        .filter_map(|path| path.canonicalize().ok())
-        .collect()
 }

@@ -3,6 +3,7 @@
 mod checkout;
 mod deletion;
 mod push;
+mod selection;
 
 use std::path::{Path, PathBuf};
 use std::time::{Instant, SystemTime};
@@ -25,7 +26,7 @@ pub struct Facts<'a> {
     /// Branches that are shared, beyond the usual ones.
     pub shared_branches: &'a [String],
     pub session_started: Option<SystemTime>,
-    /// When to stop looking through folders.
+    /// When to stop looking.
     pub give_up: Instant,
 }
 
@@ -37,6 +38,9 @@ impl Facts<'_> {
             (Kind::Destructive(effect), _) => Ok(Loss::Certain(effect.clone())),
             (Kind::Doubtful(effect), _) => Ok(Loss::Possible(effect.clone())),
             (Kind::Script(_), _) => Ok(Loss::Possible("runs a script that no rule knows".into())),
+            _ if Instant::now() > self.give_up => {
+                Ok(Loss::Possible("may lose work, and there was no time to look".into()))
+            }
             (Kind::Deletes(deletion), _) => self.deletion(deletion, &hazard.place, dir),
             (Kind::Overwrites(push), _) => self.push(push, &hazard.place, dir),
             (_, None) => Ok(Loss::Possible("may discard work in a checkout that cannot be looked at".into())),

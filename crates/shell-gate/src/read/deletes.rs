@@ -3,8 +3,8 @@
 use syntax::shell::{self, Command, Options, Part, Word};
 
 use super::scope::Scope;
-use super::{Step, doubtful, writes};
-use crate::hazard::{Deletion, Kind};
+use super::{FEEDERS, Step, doubtful, writes};
+use crate::hazard::{Deletion, Filter, Kind};
 use crate::lists::is_generated_name;
 
 const UNKNOWN: &str = "deletes paths that are known only when it runs";
@@ -42,8 +42,7 @@ pub fn remove(step: &Step) -> Vec<Kind> {
 /// Whether another program supplies its operands, with the arguments of `find` if that is the one; and the word that
 /// stands for them.
 fn feed<'a>(step: &Step<'a>) -> (Option<Option<&'a [Word]>>, &'a str) {
-    let feeds = |program: &str| matches!(program, "find" | "gfind" | "fd" | "fdfind" | "xargs" | "parallel");
-    let Some(feeder) = step.command.wrappers.iter().rfind(|wrapper| feeds(&wrapper.program)) else {
+    let Some(feeder) = step.command.wrappers.iter().rfind(|wrapper| FEEDERS.contains(&wrapper.program.as_str())) else {
         return (None, "{}");
     };
     match (feeder.program.as_str(), step.upstream) {
@@ -103,9 +102,10 @@ fn found(args: &[Word], scope: &Scope, trees: bool) -> Vec<Kind> {
     let paths: Option<Vec<_>> = roots.iter().map(|root| scope.patterns(root)).collect();
     let Some(paths) = paths.filter(|_| deleting.iter().all(|tests| !tests.unknown)) else { return doubtful(UNKNOWN) };
     let paths = if paths.is_empty() { vec![".".into()] } else { paths.concat() };
+    let max_depth = expression.windows(2).find(|pair| pair[0] == "-maxdepth").and_then(|pair| pair[1].parse().ok());
     let deletion = |tests: &Tests| {
-        let (names, narrowed) = (tests.names.clone(), tests.narrowed);
-        Kind::Deletes(Deletion { paths: paths.clone(), recursive: true, names, narrowed })
+        let filter = Filter { names: tests.names.clone(), max_depth, trees, narrowed: tests.narrowed };
+        Kind::Deletes(Deletion { paths: paths.clone(), recursive: true, filter: Some(filter) })
     };
     deleting.into_iter().map(deletion).collect()
 }
@@ -115,7 +115,7 @@ fn found(args: &[Word], scope: &Scope, trees: bool) -> Vec<Kind> {
 struct Tests {
     names: Vec<String>,
     narrowed: bool,
-    /// It picks out one file, or a name is in a variable.
+    /// It picks files by inode, path or regex, or a name is in a variable.
     unknown: bool,
     only_empty: bool,
     only_links: bool,
@@ -170,9 +170,11 @@ fn alternatives(expression: &[Word]) -> Vec<Tests> {
             "-size" if certain && words.as_slice().first().is_some_and(|size| size == "0" || size == "0c") => {
                 tests.only_empty = true;
             }
-            "-inum" | "-samefile" => tests.unknown = true,
+            "-inum" | "-samefile" | "-path" | "-ipath" | "-wholename" | "-regex" | "-iregex" if !negated => {
+                tests.unknown = true
+            }
             "-prune" if certain => tests.pruned = words.as_slice().first().is_some_and(|w| w == "-o" || w == "-or"),
-            "-print" | "-print0" | "-depth" | "-mindepth" | "-xdev" | "-a" | "-and" => {}
+            "-print" | "-print0" | "-depth" | "-mindepth" | "-maxdepth" | "-xdev" | "-a" | "-and" => {}
             test => tests.narrowed |= test.starts_with('-'),
         }
     }

@@ -3,7 +3,7 @@
 use syntax::shell::{Command, GitCall, Options, Word};
 
 use super::scope::Scope;
-use super::{Step, doubtful};
+use super::{Step, doubtful, is_fed};
 use crate::hazard::{Deletion, Discard, Kind, Place, Push, Work};
 
 const CHANGES: &[Work] = &[Work::Unstaged, Work::Staged];
@@ -43,13 +43,13 @@ pub fn hazards(step: &Step) -> Option<Vec<Kind>> {
     let options = Options::read(call.args, valued);
     let operands = options.operands.as_slice();
     let forced = options.has(&["-f", "--force", "--discard-changes"]);
+    let spares_folders = call.subcommand == "clean" && operands.is_empty() && !options.has(&["-d"]);
     let patterns = |words: &[&Word]| {
-        let fed = step.command.wrapper("xargs").is_some() || step.command.wrapper("find").is_some();
         let patterns: Option<Vec<_>> = words.iter().map(|word| pathspec(word, step.scope)).collect();
-        patterns.filter(|_| !fed).map(|patterns| patterns.concat())
+        patterns.filter(|_| !is_fed(step.command)).map(|patterns| patterns.concat())
     };
     let discards = |words: &[&Word], work: &[Work]| match patterns(words) {
-        Some(paths) => vec![Kind::Discards(Discard { paths, work: work.into() })],
+        Some(paths) => vec![Kind::Discards(Discard { paths, work: work.into(), spares_folders })],
         None => doubtful("may discard work in paths that are known only when it runs"),
     };
     if options.has(&["--dry-run"]) || (matches!(call.subcommand, "clean" | "push" | "rm") && options.has(&["-n"])) {

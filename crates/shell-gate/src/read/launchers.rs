@@ -40,6 +40,7 @@ pub fn launch(step: &Step) -> Option<(Machine, Launch)> {
     let elsewhere = |machine, line: String| {
         let line = match step.input() {
             Some(input) if line.is_empty() => input,
+            None if line.is_empty() => line,
             Some(input) => format!("{line} <<<{}", quote(&input)),
             None if !step.upstream.is_empty() || command.redirects.iter().any(is_read) => format!("cat | {line}"),
             None => line,

@@ -18,6 +18,8 @@ use scope::Scope;
 
 /// How many times one command may hand text or arguments to another.
 const MOST_HANDOVERS: usize = 6;
+/// The wrappers that supply a command's operands.
+const FEEDERS: [&str; 6] = ["find", "gfind", "fd", "fdfind", "xargs", "parallel"];
 
 #[derive(Default)]
 pub struct Reading {
@@ -40,6 +42,7 @@ impl Step<'_> {
     /// The text on its standard input, where the line spells that out.
     fn input(&self) -> Option<String> {
         let piped = || match self.upstream.last()? {
+            source if is_fed(source) => None,
             source if source.program == "cat" && source.args.is_empty() => Some(source.input()?.text.clone()),
             source if matches!(source.program.as_str(), "echo" | "printf") => {
                 let words = source.args.iter().map(Word::as_str).skip_while(|word| word.starts_with('-'));
@@ -49,6 +52,10 @@ impl Step<'_> {
         };
         self.command.input().map(|word| word.text.clone()).or_else(piped)
     }
+}
+
+fn is_fed(command: &Command) -> bool {
+    FEEDERS.iter().any(|feeder| command.wrapper(feeder).is_some())
 }
 
 fn doubtful(effect: &str) -> Vec<Kind> {
@@ -62,6 +69,12 @@ pub fn read(line: &str, dir: &Path) -> Reading {
 }
 
 impl Reading {
+    /// What the ledger may keep of `line`.
+    pub fn subject(&self, line: &str) -> String {
+        let secret = self.spelled_out.iter().map(|path| path.to_string_lossy()).find(|p| project::is_secret_file(p));
+        secret.map_or_else(|| line.into(), |path| format!("(a command that writes {path})"))
+    }
+
     /// Returns whether it parsed.
     fn line(&mut self, line: &str, scope: &Scope) -> bool {
         let parsed = shell::parse(line);
@@ -112,7 +125,7 @@ impl Reading {
         let here = Step { scope: &scope, ..*step };
         let (text, launch) = (step.command.text(), launchers::launch(&here));
         for (target, kinds) in writes::redirects(step) {
-            self.add(format!("{text} > {target}").trim_start(), step.scope, kinds);
+            self.add(format!("{} > {target}", step.command.program).trim_start(), step.scope, kinds);
         }
         let Some((machine, launch)) = launch else { return self.add(&text, &scope, hazards(&here)) };
         if self.handovers == MOST_HANDOVERS {

@@ -71,6 +71,11 @@ impl Scope {
 
     fn assign(&mut self, name: &str, words: &[&Word]) {
         let values: Option<Vec<_>> = words.iter().map(|word| self.patterns(word)).collect();
+        // Where such a value is used without quotes, the shell splits or expands it.
+        let is_plain = |word: &&Word| {
+            !word.parts.iter().any(|part| matches!(part, Part::Quoted(text) if text.contains([' ', '*', '?'])))
+        };
+        let values = values.filter(|_| words.iter().all(is_plain));
         self.variables.insert(name.into(), values.map(|values| values.concat()));
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use syntax::shell::{Options, Part, RedirectKind, Word};
 
-use super::{Step, doubtful};
+use super::{Step, doubtful, is_fed};
 use crate::hazard::{Deletion, Kind, is_temporary, lexical, temporary_folders};
 
 pub fn is_disk(path: &str) -> bool {
@@ -46,6 +46,9 @@ pub fn redirects<'a>(step: &Step<'a>) -> Vec<(&'a str, Vec<Kind>)> {
     let writes = command.redirects.iter().filter(|redirect| redirect.kind == RedirectKind::Write);
     let judged = writes.map(|redirect| &redirect.target).map(|target| {
         let kinds = match step.scope.patterns(target) {
+            _ if is_fed(command) && (only_empties || matches!(target.as_str(), "{}" | "$0" | "$1")) => {
+                doubtful("writes over files that are known only when it runs")
+            }
             Some(paths) if only_empties && !target.starts_with("/dev/") => {
                 vec![Kind::Deletes(Deletion { paths, ..Deletion::default() })]
             }
@@ -72,7 +75,7 @@ pub fn spelled_out(step: &Step) -> Vec<PathBuf> {
 pub fn hazards(step: &Step) -> Option<Vec<Kind>> {
     let command = step.command;
     let options = || Options::read(&command.args, &["-t", "--target-directory"]);
-    let in_bulk = || ["find", "xargs", "parallel"].iter().any(|feeder| command.wrapper(feeder).is_some());
+
     let kinds = match command.program.as_str() {
         "dd" => match command.args.iter().filter_map(Word::assignment).find(|(name, _)| name == "of") {
             Some((_, target)) if is_disk(&target) => wipes_disk(),
@@ -86,6 +89,13 @@ pub fn hazards(step: &Step) -> Option<Vec<Kind>> {
         "tee" if !options().has(&["-a", "--append"]) => {
             let files = options().operands.into_iter().filter(|word| word.parts != [Part::Stream]);
             files.flat_map(|word| overwrite(word, step)).collect()
+        }
+        "mv" if is_fed(command) && !options().has(&["-n", "--no-clobber"]) => {
+            doubtful("moves many files, and those of one name replace each other")
+        }
+        "ln" if options().has(&["-f", "--force"]) => overwrite(options().operands.last()?, step),
+        "tar" | "gtar" if command.args.first()?.contains('x') => {
+            overwrite(&command.args.windows(2).find(|pair| pair[0] == "-C")?[1], step)
         }
         "cp" | "mv" | "install" if !options().has(&["-n", "--no-clobber", "-t", "--target-directory"]) => {
             let operands = options().operands;
@@ -108,7 +118,7 @@ pub fn hazards(step: &Step) -> Option<Vec<Kind>> {
             }
         }
         "sed" | "gsed" | "perl" if options().has(&["-i", "--in-place"]) => {
-            if in_bulk() {
+            if is_fed(command) {
                 doubtful("rewrites files that are known only when it runs")
             } else {
                 options().operands.into_iter().skip(1).last().map(|file| overwrite(file, step))?

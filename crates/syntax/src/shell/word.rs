@@ -50,8 +50,11 @@ impl Word {
         if name.is_empty() || !name.chars().all(is_name_character) {
             return None;
         }
-        let start = (!start.is_empty()).then(|| Part::Quoted(start.into()));
-        let parts = start.into_iter().chain(self.parts[1..].iter().cloned()).collect();
+        let after_home = start.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with('/'));
+        let home = after_home.map(|_| Part::Variable("HOME".into()));
+        let start =
+            Some(after_home.unwrap_or(start)).filter(|start| !start.is_empty()).map(|start| Part::Quoted(start.into()));
+        let parts = home.into_iter().chain(start).chain(self.parts[1..].iter().cloned()).collect();
         Some((name.into(), Word { text: self.text[name.len() + 1..].into(), parts }))
     }
 

@@ -144,9 +144,10 @@ impl Transcript {
         let (text, details) = self.result(call)?;
         let changed_files = details.bash_edit_diff.unwrap_or_default().changed_files;
         if !call.succeeded() {
-            let was_stopped = ["Command timed out", "[Request interrupted", "Interrupted by user", "Command was aborted"]
-                .iter()
-                .any(|words| text.lines().any(|line| line.trim_start_matches("<error>").starts_with(words)));
+            let was_stopped =
+                ["Command timed out", "[Request interrupted", "Interrupted by user", "Command was aborted"]
+                    .iter()
+                    .any(|words| text.lines().any(|line| line.trim_start_matches("<error>").starts_with(words)));
             let code = text.strip_prefix("Exit code ").and_then(leading_number);
             let exit = if was_stopped || details.interrupted { Exit::Interrupted } else { Exit::Code(code?) };
             let output = text.split_once('\n').map_or("", |(_, output)| output).to_owned();
@@ -192,9 +193,10 @@ impl Transcript {
         }
     }
 
-    /// The id that a TaskCreate call was given.
+    /// The id of the task that a call created, or of the subagent that it sent to the background.
     pub fn task_id(&mut self, call: &Call) -> Option<String> {
-        Some(self.result(call)?.1.task?.id)
+        let (_, details) = self.result(call)?;
+        details.task.map(|task| task.id).or(details.is_async.then_some(details.agent_id))
     }
 }
 

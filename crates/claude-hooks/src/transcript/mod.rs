@@ -27,7 +27,10 @@ const FIRST_PROMPT_WITHIN: u64 = 4 << 20;
 #[derive(Debug)]
 pub enum Step {
     /// What the user typed. In a subagent's transcript, what its parent sent.
-    Prompt { text: String, at: Option<String> },
+    Prompt {
+        text: String,
+        at: Option<String>,
+    },
     /// The agent's own words.
     Said(String),
     Call(Call),
@@ -46,7 +49,8 @@ pub fn of_subagent(transcript: &Path, agent_id: &str) -> PathBuf {
 
 /// The row that the conversation goes on from. Rows between here and there were abandoned.
 struct Wanted {
-    uuid: String,
+    /// `None` for the start of the conversation.
+    uuid: Option<String>,
     from: u64,
 }
 
@@ -65,6 +69,7 @@ pub struct Transcript {
     /// The first of the rows that a compaction kept as they were, while those are being read.
     kept_from: Option<String>,
     was_rewound: bool,
+    cwd: Option<PathBuf>,
     skips_agent: bool,
     results: HashMap<String, ResultRow>,
     background_exits: HashMap<String, Option<i32>>,
@@ -85,6 +90,7 @@ impl Transcript {
             is_linked: None,
             kept_from: None,
             was_rewound: false,
+            cwd: None,
             skips_agent: false,
             results: HashMap::new(),
             background_exits: HashMap::new(),
@@ -98,6 +104,11 @@ impl Transcript {
     /// Whether abandoned turns were passed over so far.
     pub fn was_rewound(&self) -> bool {
         self.was_rewound
+    }
+
+    /// Where the agent last worked, going by the rows read so far.
+    pub fn cwd(&self) -> Option<&Path> {
+        self.cwd.as_deref()
     }
 
     /// How many bytes of the file are still unread.
@@ -131,7 +142,7 @@ impl Transcript {
     }
 
     fn read_row(&mut self) -> io::Result<()> {
-        let (span, row) = self.rows.before(self.position)?;
+        let (span, row) = self.rows.before(self.position, self.floor)?;
         self.position = span.start;
         let marks = &self.marks;
         let is_whole = row.trim_ascii_end().ends_with(b"}");
@@ -143,8 +154,13 @@ impl Transcript {
             let (calls, is_error) = marks.results(row);
             self.results.extend(calls.map(|id| (id.to_owned(), ResultRow { span: span.clone(), is_error })));
         }
-        if self.wanted.as_ref().is_some_and(|wanted| !marks.has_uuid(row, &wanted.uuid)) {
+        if let Some(Wanted { uuid, .. }) = &self.wanted
+            && !uuid.as_ref().is_some_and(|uuid| marks.has_uuid(row, uuid))
+        {
             self.was_rewound |= matches!(kind, Kind::Assistant);
+            if uuid.is_none() && self.was_rewound {
+                (self.position, self.wanted) = (0, None);
+            }
             return Ok(());
         }
         self.wanted = None;
@@ -162,6 +178,7 @@ impl Transcript {
             }
             self.kept_from = kept.map(|kept| kept.head_uuid);
         }
+        self.cwd = self.cwd.take().or_else(|| parsed.cwd.clone());
         self.ready.extend(parsed.into_steps());
         // Calls made side by side branch too, and every one of those branches counts.
         self.follow(parent, !matches!(kind, Kind::Results | Kind::Assistant));
@@ -169,13 +186,9 @@ impl Transcript {
     }
 
     fn follow(&mut self, parent: Option<Option<String>>, may_be_rewind: bool) {
-        match (parent, self.is_linked) {
-            (Some(Some(uuid)), None | Some(true)) => {
-                self.is_linked = Some(true);
-                self.wanted = may_be_rewind.then_some(Wanted { uuid, from: self.position });
-            }
-            (Some(None), Some(true)) if may_be_rewind => self.position = 0,
-            _ => {}
+        if let (Some(uuid @ Some(_)), None) | (Some(uuid), Some(true)) = (parent, self.is_linked) {
+            self.is_linked = Some(true);
+            self.wanted = may_be_rewind.then_some(Wanted { uuid, from: self.position });
         }
     }
 }
@@ -186,7 +199,7 @@ impl Iterator for Transcript {
     fn next(&mut self) -> Option<Step> {
         while self.ready.is_empty() {
             if self.position == 0
-                && let Some(missing) = self.wanted.take()
+                && let Some(missing) = self.wanted.take().filter(|wanted| wanted.uuid.is_some())
             {
                 // With a row lost, the order of the file is the best guide that is left.
                 (self.position, self.is_linked, self.was_rewound) = (missing.from, Some(false), false);

@@ -38,7 +38,7 @@ pub(super) struct Row {
     origin: Option<Origin>,
     prompt_source: Option<String>,
     timestamp: Option<String>,
-    cwd: Option<PathBuf>,
+    pub cwd: Option<PathBuf>,
     is_meta: Option<bool>,
     is_compact_summary: Option<bool>,
     is_api_error_message: Option<bool>,

@@ -34,12 +34,16 @@ impl Rows {
         Ok(Self { file: File::open(path)?, length: meta.len(), window, window_start, long_row })
     }
 
-    /// The row whose last byte, its newline if it has one, is just before `end`.
-    pub(super) fn before(&mut self, end: u64) -> io::Result<(Span, &[u8])> {
+    /// The row whose last byte, its newline if it has one, is just before `end`. A long one that
+    /// starts before `floor` is an error.
+    pub(super) fn before(&mut self, end: u64, floor: u64) -> io::Result<(Span, &[u8])> {
         let mut unsearched = end.saturating_sub(1);
         let start = loop {
             if unsearched == 0 {
                 break 0;
+            }
+            if unsearched < floor {
+                return Err(io::ErrorKind::UnexpectedEof.into());
             }
             if unsearched <= self.window_start || unsearched > self.window_end() {
                 // A row that straddles two windows is usually whole in one that ends with it.

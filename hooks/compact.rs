@@ -1,1 +1,5 @@
-fn main() {}
+//! Carries the notes that matter across a compaction.
+
+fn main() {
+    compaction::main()
+}

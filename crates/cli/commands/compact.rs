@@ -1,8 +1,22 @@
-use crate::output::Outcome;
+//! `keryx compact --dry-run`.
+
+use std::path::PathBuf;
+
+use super::here;
+use crate::output::{Outcome, Output};
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Save nothing; required, since only Claude Code compacts. Jev is asked if the hook is on
+    #[arg(long, required = true)]
+    dry_run: bool,
+    /// A Claude Code transcript [default: this project's newest session]
+    transcript: Option<PathBuf>,
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_args: &Args) -> Outcome {
-    anyhow::bail!("this command is not built yet")
+pub fn run(args: &Args) -> Outcome {
+    let dry_run = compaction::dry_run::run(here(), args.transcript.as_deref())?;
+    if args.json { Output::json(&dry_run) } else { Ok(Output::text(dry_run.to_string())) }
 }

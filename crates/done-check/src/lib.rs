@@ -1,1 +1,13 @@
-pub fn check_settings(_settings: &project::Settings) {}
+//! Holds an agent's claims of success against the record of what it did.
+//!
+//! `record` collects the facts from the transcript, `gap` says what they lack, `claim` finds the
+//! sentence that goes beyond them, and `hook` decides who hears of it.
+
+mod claim;
+mod config;
+mod gap;
+mod hook;
+mod record;
+
+pub use config::check_settings;
+pub use hook::main;

@@ -4,6 +4,8 @@
 mod input;
 pub mod merge_gate;
 mod outbound;
+pub mod select;
+pub mod triage;
 mod words;
 
 pub use input::InputError;

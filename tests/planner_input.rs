@@ -219,14 +219,14 @@ fn a_wrong_config_is_refused_by_file_and_key() {
 #[test]
 fn flags_win_over_the_config_setting_by_setting() {
     let stage = Stage::new(&[(0.1, 0.0); 2]);
-    stage.scratch.write("docs/task.md", "\u{feff}Add a queue\r\n");
+    stage.scratch.write("docs/task.md", "\u{feff}Add a queue\rand\r\ntests\r\n");
     stage.scratch.write(
         "jev-planner.json",
-        "\u{feff}{\"$schema\": 1,\r\n\"mode\": \"Ultra\", \"json\": true, \"taskFile\": \"docs/task.md\", \"runsDir\": \"docs\",\r\n\
+        "\u{feff}{\"$schema\": 1,\r\n\"mode\": \"Ultra\", \"reviewRounds\": 1.0, \"json\": true, \"taskFile\": \"docs/task.md\", \"runsDir\": \"docs\",\r\n\
          \"agents\": {\"Sol\": {\"provider\": \"codex\", \"model\": \"sol\"}, \"claude\": {\"effort\": \"low\"}}}\r\n",
     );
     assert_eq!(stage.run("").success().json()["cost"]["mode"], "ultra");
-    assert_has(&stage.logged("sol.draft.prompt"), "<task>\nAdd a queue\n</task>");
+    assert_has(&stage.logged("sol.draft.prompt"), "<task>\nAdd a queue\nand\ntests\n</task>");
     assert_eq!(stage.scratch.git(&["status", "--porcelain", "-uall"]), "?? docs/task.md\n?? jev-planner.json\n");
 
     let ran = stage.run("--mode balanced --no-json -a claude:sol,claude Add a stack").success();

@@ -29,6 +29,8 @@ fn a_chat_api_gets_a_redacted_snapshot_and_then_its_history() {
     stage.scratch.write("README.md", format!("Read me. {secret}\n{}", "x ".repeat(9000)));
     stage.scratch.write("src/lib.rs", "source text");
     stage.scratch.write("private/name.rs", "");
+    stage.scratch.write("client/brief.md", "");
+    stage.scratch.write("client/.metaproject/tasks.config.json", r#"{"external": "off"}"#);
     stage.scratch.write_policy("ignore = [\"private/**\"]");
     std::os::unix::fs::symlink(stage.scratch.write("../home/notes", "outside text"), stage.scratch.path("AGENTS.md"))
         .unwrap();
@@ -45,12 +47,12 @@ fn a_chat_api_gets_a_redacted_snapshot_and_then_its_history() {
     assert_eq!((&first["model"], first.as_object().unwrap().len()), (&json!("small"), 2));
     let roles: Vec<_> = second["messages"].as_array().unwrap().iter().map(|message| &message["role"]).collect();
     assert_eq!(roles, ["system", "user", "assistant", "user"]);
-    for words in ["Tracked files (5):", "src/lib.rs", "<file path=\"README.md\">\nRead me. [REDACTED]", "\n[truncated]"]
+    for words in ["Tracked files (7):", "src/lib.rs", "<file path=\"README.md\">\nRead me. [REDACTED]", "\n[truncated]"]
     {
         assert_has(first["messages"][1]["content"].as_str().unwrap(), words);
     }
     let sent = requests.iter().map(|request| request.text()).collect::<String>() + &stage.jev.everything_sent();
-    for words in [&secret, "source text", "outside text", "untracked text", "private/name.rs"] {
+    for words in [&secret, "source text", "outside text", "untracked text", "private/name.rs", "client/brief.md"] {
         assert_lacks(&sent, words);
     }
     assert_lacks(&stage.jev.everything_sent(), "Read me");

@@ -65,6 +65,7 @@ fn carry_on(run: &Path, args: &Args, progress: &Progress) -> Result<Output, Erro
 
     let judge = Judge::for_command(Feature::Planner, &job.repository).with_model(job.judge_model.as_deref());
     let providers = Providers::read(judge.settings())?;
+    judge.tell_problems();
     let mut driver = Driver::new(&job, Crew::new(&job, judge, providers.clone()), None, &events, progress);
     let obstacles = obstacles(&job, &providers, !driver.machine.is_over());
     if !obstacles.is_empty() {

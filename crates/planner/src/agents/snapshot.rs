@@ -1,9 +1,10 @@
 //! What a chat API is shown of the repository: the tracked paths, and a few top-level files.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use judge::Judge;
-use project::{Git, files};
+use project::{Git, Switches, files, is_secret_file};
 
 use super::process;
 use crate::text::{cut, tagged};
@@ -39,9 +40,24 @@ pub fn take(repository: &Path, judge: &Judge) -> String {
     tagged("repository-snapshot", &content)
 }
 
+/// Only names go, so no link need be followed, and the disk is asked once a folder: asking
+/// [`Judge::withholds`] about each path would take longer than the rest of a run.
+fn listable<'a>(repository: &Path, tracked: &[&'a str], judge: &Judge) -> Vec<&'a str> {
+    let project = judge.project();
+    let within = repository.strip_prefix(project.root()).unwrap_or(Path::new(""));
+    let mut folders_off = HashMap::new();
+    let is_listable = |path: &&'a str| {
+        let name = within.join(path).to_string_lossy().into_owned();
+        let folder = folders_off.entry(path.rsplit_once('/').unwrap_or_default().0);
+        let is_off = *folder.or_insert_with(|| Switches::is_off_below(project, &name));
+        !(is_off || is_secret_file(&name) || judge.policy_ignores(&name))
+    };
+    tracked.iter().copied().filter(is_listable).take(MOST_PATHS).collect()
+}
+
 fn describe(repository: &Path, tracked: &[&str], judge: &Judge) -> String {
     let may_go = |name: &&str| judge.withholds(&repository.join(name)).is_none();
-    let listed: Vec<_> = tracked.iter().copied().take(MOST_PATHS).filter(may_go).collect();
+    let listed = listable(repository, tracked, judge);
     let mut text = format!("Tracked files ({}):\n{}", tracked.len(), judge.redact(&listed.join("\n")));
     if listed.len() < tracked.len() {
         text += &format!("\n({} more are left out)", tracked.len() - listed.len());

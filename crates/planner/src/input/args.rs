@@ -64,7 +64,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "continued", help_heading = "Agents")]
     pub(crate) no_resume: bool,
 
-    /// [default: balanced]
+    /// How much review to pay for [default: balanced]
     #[arg(long, ignore_case = true, conflicts_with = "continued", help_heading = "Review")]
     pub(crate) mode: Option<Mode>,
     /// Who merges: Jev's pick, nobody where one reviewed plan is stronger, or an agent [default: auto]

@@ -70,7 +70,8 @@ impl Config {
             review_mode: table.one_of("reviewMode")?,
             finalizer: table.text("finalizer")?,
             judge_model: table.text("judgeModel")?,
-            review_rounds: table.take("reviewRounds", "0, 1 or 2", |rounds| *rounds <= 2)?,
+            review_rounds: (table.take("reviewRounds", "0, 1 or 2", |rounds| [0.0, 1.0, 2.0].contains(rounds))?)
+                .map(|rounds: f64| rounds as usize),
             timeout: table.take("timeout", "a number of seconds above 0", |seconds| *seconds > 0.0)?,
             straggler_grace: table.take("stragglerGrace", "a number of seconds, or 0", |seconds| *seconds >= 0.0)?,
             claim_checks: table.switch("claimChecks")?,

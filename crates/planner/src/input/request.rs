@@ -10,7 +10,7 @@ use super::config::Config;
 use super::{Args, roster, task};
 use crate::agents::Providers;
 use crate::error::{Error, refuse};
-use crate::job::{Agent, Finalizer, Job, Mode, ReviewMode, Rules};
+use crate::job::{Agent, Finalizer, Job, Mode, ReviewMode, Rules, Thresholds};
 use crate::progress::Progress;
 
 const LONGEST_WAIT_SECONDS: f64 = 7.0 * 86_400.0;
@@ -28,6 +28,7 @@ pub struct Request<'a> {
     args: &'a Args,
     config: Config,
     repository: PathBuf,
+    thresholds: Thresholds,
     pub agents: Vec<Agent>,
     pub judge: Judge,
     pub providers: Providers,
@@ -62,10 +63,10 @@ impl<'a> Request<'a> {
         let model = args.judge_model.as_deref().or(config.judge_model.as_deref());
         let judge = Judge::for_command(Feature::Planner, &repository).with_model(model);
         let providers = Providers::read(judge.settings())?;
-        judge.questions(Feature::Planner);
+        let thresholds = (&judge.questions(Feature::Planner)).into();
         judge.tell_problems();
         let agents = roster::agents(args, &config, &providers)?;
-        Ok(Self { args, config, repository, agents, judge, providers })
+        Ok(Self { args, config, repository, thresholds, agents, judge, providers })
     }
 
     pub fn job(&self, progress: &Progress) -> Result<Job, Error> {
@@ -134,8 +135,7 @@ impl<'a> Request<'a> {
                 return refuse(format!("the finalizer must be auto, none or an agent of this run, not `{name}`"));
             }
         };
-        let thresholds = (&self.judge.questions(Feature::Planner)).into();
-        Ok(Rules { agents, mode, review_mode, review_rounds, finalizer, claim_checks, thresholds })
+        Ok(Rules { agents, mode, review_mode, review_rounds, finalizer, claim_checks, thresholds: self.thresholds })
     }
 
     /// Chat APIs that the switches forbid are left out if two agents remain. Otherwise they stay,

@@ -21,7 +21,7 @@ pub fn read(args: &Args, config: &Config) -> Result<String, Error> {
         (None, words) => words.join(" "),
     };
     let task = if given.trim().is_empty() { piped_or_configured(config)? } else { given };
-    let task = task.trim().replace("\r\n", "\n");
+    let task = task.trim().replace("\r\n", "\n").replace('\r', "\n");
     let allows_any = switch(args.allow_any_task, args.no_allow_any_task).or(config.allow_any_task) == Some(true);
     if task.is_empty() {
         refuse("the task is empty; give it as words, with --file, or on stdin")

@@ -7,11 +7,13 @@ use serde_json::{Map, Value, json};
 use crate::debate::Dispute;
 use crate::job::Agent;
 use crate::machine::{Case, Machine, Plan, Stage};
-use crate::text::{cut, first_line};
+use crate::text::{cut, first_chars, first_line};
 use crate::verdict::{Ruling, Side, TIE, Verdict};
 
 const LONGEST_PLAN: usize = 40_000;
 const LONGEST_ARGUMENT: usize = 600;
+/// Texts are cut to a multiple of this many characters.
+const STEP: usize = 250;
 const CUT_MARK: &str = "\n[truncated for evaluation]";
 /// Tokens kept free, as the door redacts once more and a mask can be longer than what it hides.
 const MARGIN: usize = 100;
@@ -82,8 +84,13 @@ impl Hearing {
             });
             json!({"task": cut(&task, longest, CUT_MARK), "stage": self.stage().1, "plans": Map::from_iter(shown)})
         };
-        let fits = |longest| tokens::REQUEST_OVERHEAD + tokens::value(&state(longest)) + MARGIN <= room;
-        let longest = largest(task.len().max(LONGEST_PLAN), fits);
+        let size = |longest| tokens::REQUEST_OVERHEAD + tokens::value(&state(longest)) + MARGIN;
+        let texts = plans.iter().map(|plan| first_chars(plan, LONGEST_PLAN)).chain([&*task]);
+        let mut longest = equal_share(texts.collect(), room.saturating_sub(size(0)));
+        // Counted in pieces, a long hash can look cheaper than it is.
+        while longest > 0 && size(longest) > room {
+            longest -= STEP;
+        }
 
         let notice = |what: &str, text: &str, kept: usize| {
             let length = text.chars().count();
@@ -166,11 +173,19 @@ impl Hearing {
     }
 }
 
-/// The largest length up to `most` that fits, to within a hundred characters.
-fn largest(most: usize, fits: impl Fn(usize) -> bool) -> usize {
-    if fits(most) {
-        return most;
+/// How many characters each text may keep within `room` tokens. What the short ones leave goes to
+/// the long ones.
+fn equal_share(mut texts: Vec<&str>, room: usize) -> usize {
+    let (mut length, mut used) = (0, 0);
+    while texts.iter().any(|text| !text.is_empty()) {
+        for text in &mut texts {
+            let (piece, rest) = text.split_at(first_chars(text, STEP).len());
+            (used, *text) = (used + tokens::text(piece), rest);
+        }
+        if used > room {
+            break;
+        }
+        length += STEP;
     }
-    let lengths: Vec<usize> = (0..most).step_by(100).collect();
-    lengths[lengths.partition_point(|length| fits(*length)).saturating_sub(1)]
+    length
 }

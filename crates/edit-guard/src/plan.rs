@@ -18,6 +18,9 @@ use crate::{Finding, Guard};
 const MOST_MATCHES: usize = 50;
 const MOST_SUSPECTS: usize = 40;
 
+/// With fewer, the criteria are too small a part of a request to be worth leaving out.
+const MANY_QUESTIONS: usize = 100;
+
 /// Left free beside a piece of the change, for its longest question and the state's other fields.
 const ROOM_FOR_A_QUESTION: usize = 2_500;
 
@@ -128,8 +131,8 @@ impl<'a> Plan<'a> {
     /// hundreds of clauses they alone would force a second request.
     fn slim_to_fit(&self, questions: &mut [(String, Question)], piece: &Piece) {
         let limits = self.guard.judge().limits();
-        let size: usize = questions.iter().map(|(_, question)| tokens::question(question)).sum();
-        if questions.len() <= limits.questions && piece.tokens + size + ROOM_FOR_A_QUESTION > limits.request {
+        let size = || questions.iter().map(|(_, question)| tokens::question(question)).sum::<usize>();
+        if (MANY_QUESTIONS..=limits.questions).contains(&questions.len()) && piece.tokens + size() + ROOM_FOR_A_QUESTION > limits.request {
             for (_, question) in questions {
                 if let Question::Noul { criteria, .. } = question {
                     *criteria = None;

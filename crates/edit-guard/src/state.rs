@@ -69,7 +69,7 @@ fn written(kind: Kind, line: &Line, judge: &Judge) -> (String, bool) {
     let longest = if kind == Kind::Context { LONGEST_CONTEXT_LINE } else { LONGEST_LINE };
     let sign = kind.sign();
     if line.text.len() <= longest {
-        return (format!("{sign}{}\n", line.text), false);
+        return ([sign.encode_utf8(&mut [0; 4]), line.text.as_str(), "\n"].concat(), false);
     }
     // Redacted before the cut, and with room to spare, since half a secret may not be recognised.
     let start = judge.redact(&line.text[..line.text.floor_char_boundary(longest + LONGEST_LINE)]);

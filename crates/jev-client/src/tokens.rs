@@ -10,15 +10,12 @@ pub const REQUEST_OVERHEAD: usize = 259;
 /// No word is this long: it is a hash or base64, where every character is a token.
 const LONGEST_WORD: usize = 32;
 
-pub fn text(text: &str) -> usize {
-    let mut hundredths = 0;
-    let mut previous = b'\n';
-    let mut word_length = 0;
-    for byte in text.bytes() {
-        word_length = if byte.is_ascii_alphanumeric() { word_length + 1 } else { 0 };
-        hundredths += match byte {
-            b'a'..=b'z' if (2..LONGEST_WORD).contains(&word_length) && previous.is_ascii_alphabetic() => 15,
-            b'0'..=b'9' if previous == b' ' => 200,
+/// In hundredths of a token, for a byte that continues no word.
+const WEIGHTS: [u16; 256] = {
+    let mut weights = [0; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        weights[byte] = match byte as u8 {
             b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'\n' => 100,
             b' ' => 5,
             0..0x80 => 50,
@@ -26,9 +23,23 @@ pub fn text(text: &str) -> usize {
             0xC0..0xF0 => 130,
             0xF0.. => 400,
         };
+        byte += 1;
+    }
+    weights
+};
+
+pub fn text(text: &str) -> usize {
+    let (mut hundredths, mut previous, mut word_length) = (0, b'\n', 0);
+    // Sums and not branches, which text would defeat at every word's end.
+    for byte in text.bytes() {
+        let weight = usize::from(WEIGHTS[usize::from(byte)]);
+        word_length = (word_length + 1) * usize::from((weight == 100) & (byte != b'\n'));
+        let continues_word = byte.is_ascii_lowercase() & previous.is_ascii_alphabetic() & (word_length < LONGEST_WORD);
+        let starts_number = byte.is_ascii_digit() & (previous == b' ');
+        hundredths += weight + 100 * usize::from(starts_number) - 85 * usize::from(continues_word);
         previous = byte;
     }
-    usize::div_ceil(hundredths, 100)
+    hundredths.div_ceil(100)
 }
 
 pub fn value(content: &Value) -> usize {

@@ -1,5 +1,6 @@
 //! Turns inquiries into redacted requests that fit the route's limits.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -96,9 +97,16 @@ impl Packed {
 
 fn redact(inquiry: &mut Inquiry, redactor: &Redactor) {
     redactor.value(&mut inquiry.state);
+    // Hundreds of questions share their criteria, which need be read only once.
+    let mut clean = HashSet::new();
     for (_, question) in &mut inquiry.questions {
         redactor.value(question.instructions_mut());
-        question.descriptions_mut().into_iter().for_each(|text| redactor.string(text));
+        for text in question.descriptions_mut() {
+            if !clean.contains(text) {
+                redactor.string(text);
+                clean.insert(text.clone());
+            }
+        }
     }
 }
 

@@ -78,8 +78,12 @@ impl Pattern {
 /// False only if the glob cannot match: some literal part of it is not in the path. Compiling a
 /// glob costs a thousand times as much as this test.
 pub(crate) fn could_match(glob: &str, path: &str) -> bool {
-    let plain_until = glob.find(['[', '{', '\\']).unwrap_or(glob.len());
-    glob[..plain_until].split(['*', '?', '/']).all(|literal| path.contains(literal))
+    let (plain, rest) = glob.split_at(glob.find(['[', '{', '\\']).unwrap_or(glob.len()));
+    let has_literals = |plain: &str| plain.split(['*', '?', '/']).all(|literal| path.contains(literal));
+    match rest.strip_prefix('{').and_then(|rest| rest.split_once('}')).filter(|(choices, _)| !choices.contains(['[', '{', '\\'])) {
+        Some((choices, _)) => has_literals(plain) && choices.split(',').any(|choice| has_literals(&[plain, choice].concat())),
+        None => has_literals(plain),
+    }
 }
 
 #[derive(Deserialize)]

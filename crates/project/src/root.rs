@@ -134,10 +134,8 @@ impl Repository {
 fn plain_root(start: &Path) -> &Path {
     // The home folder has a `.claude` too, but is no project.
     let home = home().map(|home| real_path(&home));
-    let candidates = || start.ancestors().take_while(|dir| Some(*dir) != home.as_deref());
-    let holds = |dir: &Path, names: [&str; 2]| names.iter().any(|name| dir.join(name).exists());
-    let set_up = candidates().find(|dir| holds(dir, [".metaproject", ".claude"]));
-    set_up.or_else(|| candidates().filter(|dir| holds(dir, ["CLAUDE.md", "AGENTS.md"])).last()).unwrap_or(start)
+    let is_set_up = |dir: &&Path| [".metaproject", ".claude", "CLAUDE.md", "AGENTS.md"].iter().any(|name| dir.join(name).exists());
+    start.ancestors().take_while(|dir| Some(*dir) != home.as_deref()).find(is_set_up).unwrap_or(start)
 }
 
 /// `canonicalize`, for a path whose end may not exist.

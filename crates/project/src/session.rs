@@ -1,5 +1,6 @@
 //! Small JSON state that hooks keep between runs. Losing it costs at most a repeated note.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
@@ -10,6 +11,7 @@ use serde::de::DeserializeOwned;
 use crate::{files, short_hash};
 
 const LARGEST_STATE: u64 = 16 << 20;
+const PAGE: u64 = 4096;
 
 /// A session that nothing wrote to for this long is taken to be over.
 const SESSION_LIFETIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -38,6 +40,20 @@ impl Store {
         files::write_private(&self.path(name), &serde_json::to_vec(value)?)
     }
 
+    /// Replacing a file by renaming makes ext4 write it out at once, which costs a millisecond. A
+    /// value that fits in one page is written over the old one instead, in one write.
+    fn rewrite<T: Serialize>(&self, name: &str, value: &T) -> io::Result<()> {
+        let mut bytes = serde_json::to_vec(value)?;
+        let path = self.path(name);
+        match path.symlink_metadata() {
+            Ok(old) if old.is_file() && old.len().max(bytes.len() as u64) <= PAGE => {
+                bytes.resize(bytes.len().max(old.len() as usize), b' ');
+                fs::File::options().write(true).open(path)?.write_all(&bytes)
+            }
+            _ => files::write_private(&path, &bytes),
+        }
+    }
+
     pub fn remove(&self, name: &str) {
         let _ = fs::remove_file(self.path(name));
     }
@@ -52,7 +68,7 @@ impl Store {
         let _lock = files::lock(&self.dir.join("lock"));
         let mut value = self.load(name).unwrap_or_default();
         let result = change(&mut value);
-        let _ = self.save(name, &value);
+        let _ = self.rewrite(name, &value);
         result
     }
 }

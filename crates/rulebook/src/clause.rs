@@ -41,7 +41,8 @@ pub struct Clause {
 impl Clause {
     /// A clause that Jev is asked about on every file.
     pub fn new(id: String, text: String, file: &str, line: usize) -> Self {
-        let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let is_tidy = !text.contains(['\n', '\t', '\r']) && !text.contains("  ") && text.trim() == text;
+        let words = if is_tidy { text } else { text.split_whitespace().collect::<Vec<_>>().join(" ") };
         Self {
             id,
             fingerprint: project::short_hash(&[words.to_lowercase().trim_end_matches('.')]),

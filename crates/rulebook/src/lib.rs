@@ -12,6 +12,7 @@ mod pattern;
 mod plainly;
 mod rule_file;
 mod sources;
+mod words;
 
 pub use book::{LeftOut, Rulebook, Selection};
 pub use clause::{Check, Clause, Reason};

@@ -10,13 +10,33 @@ use serde::Deserialize;
 const SUSPECT_REPETITIONS: u32 = 100;
 
 #[derive(Debug, Deserialize)]
-#[serde(try_from = "String")]
+#[serde(try_from = "Written")]
 pub struct Pattern {
     source: String,
     /// Every match holds one of these, in lower case. `None` if no such words were found.
     needles: Option<Vec<String>>,
     ascii: OnceLock<Option<Regex>>,
     unicode: OnceLock<Option<Regex>>,
+}
+
+/// A pack's patterns come with their needles, which spares every edit the parse. A test holds
+/// those against the regex.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a regex, as a string")]
+enum Written {
+    Regex(String),
+    WithNeedles { regex: String, needles: Vec<String> },
+}
+
+impl TryFrom<Written> for Pattern {
+    type Error = String;
+
+    fn try_from(written: Written) -> Result<Self, String> {
+        match written {
+            Written::Regex(source) => source.try_into(),
+            Written::WithNeedles { regex, needles } => Ok(Self::new(regex, Some(needles))),
+        }
+    }
 }
 
 impl TryFrom<String> for Pattern {
@@ -32,7 +52,7 @@ impl TryFrom<String> for Pattern {
         // Unicode classes cost more to build than the whole check, and the needles are the same.
         let ascii = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build().parse(&source);
         let hir = ascii.or_else(|_| regex_syntax::parse(&source).map_err(|error| broken(&error)))?;
-        let pattern = Self { source, needles: needles(&hir), ascii: OnceLock::new(), unicode: OnceLock::new() };
+        let pattern = Self::new(source, needles(&hir));
         if repetitions(&hir) > SUSPECT_REPETITIONS && pattern.ascii().is_none() {
             Regex::new(&pattern.source).map_err(|error| broken(&error))?;
         }
@@ -41,6 +61,29 @@ impl TryFrom<String> for Pattern {
 }
 
 impl Pattern {
+    fn new(source: String, needles: Option<Vec<String>>) -> Self {
+        Self { source, needles, ascii: OnceLock::new(), unicode: OnceLock::new() }
+    }
+
+    /// Whether no match can lack every needle: some part that each match needs holds one.
+    #[cfg(test)]
+    pub(crate) fn needles_are_sound(&self) -> bool {
+        fn is_covered(hir: &Hir, given: &[String]) -> bool {
+            let holds = |word: String| given.iter().any(|needle| word.contains(needle));
+            match hir.kind() {
+                HirKind::Capture(capture) => is_covered(&capture.sub, given),
+                HirKind::Repetition(repetition) => repetition.min > 0 && is_covered(&repetition.sub, given),
+                HirKind::Alternation(branches) => branches.iter().all(|branch| is_covered(branch, given)),
+                HirKind::Concat(parts) => {
+                    holds(parts.iter().map(|part| literal(part).unwrap_or("\n".to_owned())).collect()) || parts.iter().any(|part| is_covered(part, given))
+                }
+                _ => literal(hir).is_some_and(holds),
+            }
+        }
+        let hir = regex_syntax::ParserBuilder::new().unicode(false).utf8(false).build().parse(&self.source).unwrap();
+        self.needles.as_ref().is_none_or(|given| is_covered(&hir, given))
+    }
+
     /// False only if no line of this ASCII-lowercased text matches.
     pub fn could_match(&self, lowercase: &str) -> bool {
         self.needles.as_ref().is_none_or(|needles| needles.iter().any(|needle| lowercase.contains(needle)))

@@ -2,6 +2,7 @@
 //! process or description; when in doubt, or in a language other than English, the clause stays.
 
 use crate::Reason;
+use crate::words::{self, Words, is_in, opens_with};
 
 pub(crate) struct Candidate<'a> {
     pub text: &'a str,
@@ -169,20 +170,13 @@ const ACTIONS: &[(&[&str], &[&str])] = &[
         &["main", "master", "branch", "remote", "origin", "force", "asked", "often", "approval"],
     ),
 ];
-const PROCESS_PHRASES: &[&str] = &[
-    "commit message",
-    "commit messages",
-    "pr title",
-    "pr titles",
-    "pr description",
-    "pull request title",
-    "pull request description",
-    "branch name",
-    "branch names",
-    "a pr",
-    "an issue",
-    "force push",
-    "conventional commits",
+/// What may stand before a sentence's verb, as in "Always run".
+const BEFORE_VERB: &[&str] = &["always", "never", "do", "not", "don't", "please", "first", "then", "you", "must", "should", "only", "also", "important", "prefer", "to"];
+/// Pairs of words, such as "commit message".
+const PROCESS_PHRASES: &[(&[&str], &[&str])] = &[
+    (&["commit", "pr", "branch"], &["message", "messages", "title", "titles", "description", "name", "names"]),
+    (&["create", "open", "file"], &["issues", "prs"]),
+    (&["force", "conventional"], &["push", "commits"]),
 ];
 /// With one of these, a sentence may well be about the code, whatever else it says.
 const CODE_WORDS: &[&str] = &[
@@ -316,57 +310,6 @@ const APPROVALS: &[&str] = &["good", "correct", "right", "do", "better", "prefer
 /// How a sentence about the project, the file or its reader opens.
 const INTRODUCTIONS: &[&str] = &["this", "these", "here", "here's", "welcome", "that's", "you", "for"];
 
-/// The lower-case words outside code spans.
-struct Words(Vec<String>);
-
-impl Words {
-    fn of(text: &str) -> Self {
-        let prose = text
-            .split('`')
-            .step_by(2)
-            .flat_map(|part| part.split(|c: char| !c.is_alphanumeric() && !"'’-".contains(c)));
-        Self(
-            prose
-                .filter(|word| word.contains(char::is_alphabetic))
-                .map(|word| word.to_lowercase().replace('’', "'"))
-                .collect(),
-        )
-    }
-
-    fn has(&self, list: &[&str]) -> bool {
-        self.0.iter().any(|word| list.contains(&word.as_str()))
-    }
-
-    /// The first word that is not a demand or an adverb, as "run" in "Always run".
-    fn verb(&self) -> &str {
-        const BEFORE_VERB: &[&str] = &[
-            "always",
-            "never",
-            "do",
-            "not",
-            "don't",
-            "please",
-            "first",
-            "then",
-            "you",
-            "must",
-            "should",
-            "only",
-            "also",
-            "important",
-        ];
-        self.0.iter().map(String::as_str).find(|word| !BEFORE_VERB.contains(word)).unwrap_or_default()
-    }
-
-    fn has_phrase(&self, phrases: &[&str]) -> bool {
-        let text = format!(" {} ", self.0.join(" "));
-        phrases.iter().any(|phrase| {
-            text.match_indices(phrase)
-                .any(|(at, _)| text[..at].ends_with(' ') && text[at + phrase.len()..].starts_with(' '))
-        })
-    }
-}
-
 fn code_spans(text: &str) -> impl Iterator<Item = &str> {
     text.split('`').skip(1).step_by(2)
 }
@@ -374,10 +317,9 @@ fn code_spans(text: &str) -> impl Iterator<Item = &str> {
 fn is_command(span: &str) -> bool {
     let mut words = span.trim_start_matches("$ ").split_whitespace().skip_while(|word| word.contains('='));
     let program = words.next().unwrap_or_default();
-    let rest: Vec<&str> = words.collect();
-    (PROGRAMS.contains(&program) && !rest.is_empty() && !span.contains('('))
+    (PROGRAMS.contains(&program) && words.clone().next().is_some() && !span.contains('('))
         || program.ends_with(".sh")
-        || rest.iter().any(|word| word.starts_with("--") && word.len() > 2)
+        || words.any(|word| word.starts_with("--") && word.len() > 2)
 }
 
 fn is_path(span: &str) -> bool {
@@ -391,71 +333,59 @@ fn sentences(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub(crate) fn is_directive(text: &str) -> bool {
-    let opens_with_order = |part: &str| {
-        !part.trim_start().starts_with('`')
-            && Words::of(part).0.first().is_some_and(|verb| IMPERATIVES.contains(&verb.as_str()))
-    };
-    let parts =
-        sentences(text).flat_map(|sentence| sentence.split([',', ':', '—', '('])).flat_map(|part| part.split(" - "));
-    Words::of(text).has(DEMANDS)
-        || parts.into_iter().any(opens_with_order)
-        || Words::of(text).has_phrase(&["we use", "have to", "has to"])
+    let opens_with_order = |part: &str| !part.trim_start().starts_with('`') && opens_with(part, IMPERATIVES);
+    let mut parts = sentences(text).flat_map(|sentence| sentence.split([',', ':', '—', '('])).flat_map(|part| part.split(" - "));
+    opens_with_order(text)
+        || words::each(text).any(|word| is_in(word, DEMANDS))
+        || parts.any(opens_with_order)
+        || Words::of(text).has_pair(&["we", "have", "has"], &["use", "to"])
 }
 
 pub(crate) fn no_rule(clause: &Candidate) -> Option<Reason> {
     let text = clause.text;
-    let words = Words::of(text);
-    let heading = Words::of(clause.headings.last().map_or("", String::as_str));
+    let title = clause.headings.last().map_or("", String::as_str);
+    let heading = Words::of(title);
     let lead = clause.leads.last().map_or("", String::as_str);
-    let is_foreign = words.0.iter().filter(|word| !word.is_ascii()).count() * 4 > words.0.len();
-    let is_governed =
-        clause.headings.last().is_some_and(|heading| negates(heading)) || is_directive(lead) || negates(lead);
-    let asks = is_foreign || is_governed || is_directive(text);
-    let shows_command = code_spans(text)
-        .chain(code_spans(lead))
-        .chain(clause.example.and_then(|example| example.lines().next()))
-        .any(is_command);
+    let is_governed = || negates(title) || is_directive(lead) || negates(lead);
+    let is_only_command = || {
+        let words = Words::of(text);
+        let is_bare = words.count() <= 4 && code_spans(text).all(is_command);
+        !words.are_foreign() && (heading.has(COMMAND_HEADINGS) || !is_governed() && (is_bare || !is_directive(text)))
+    };
+    let first_line = clause.example.and_then(|example| example.lines().next());
     let mut orders = sentences(text).enumerate().filter(|(index, sentence)| *index == 0 || is_directive(sentence));
 
-    if ["[not-checkable", "[state:pr]", "[state:report]"].iter().any(|mark| text.contains(mark)) {
+    if text.contains('[') && ["[not-checkable", "[state:pr]", "[state:report]"].iter().any(|mark| text.contains(mark)) {
         Some(Reason::Marked)
     } else if clause.is_link || text.split_whitespace().all(|word| word.starts_with('@') || word.starts_with("http")) {
         Some(Reason::Map)
-    } else if shows_command
-        && !is_foreign
-        && (!asks
-            || heading.has(COMMAND_HEADINGS)
-            || (words.0.len() <= 4 && !is_governed && code_spans(text).all(is_command)))
-    {
+    } else if code_spans(text).chain(code_spans(lead)).chain(first_line).any(is_command) && is_only_command() {
         Some(Reason::Command)
     } else if orders.all(|(_, sentence)| is_process(sentence))
-        || (heading.has(PROCESS_HEADINGS) && heading.0.len() <= 4 && is_about_process(&words, &heading))
+        || (heading.has(PROCESS_HEADINGS) && heading.count() <= 4 && is_about_process(&Words::of(text), &heading))
     {
         Some(Reason::Process)
     } else if clause.is_item && text.starts_with('`') && text.contains("` (default") {
         Some(Reason::Description)
-    } else if asks || is_about_conventions(&heading) {
+    } else if is_directive(text) || is_governed() || is_about_conventions(&heading) || Words::of(text).are_foreign() {
         None
     } else if clause.is_item && is_map_entry(text) {
         Some(Reason::Map)
     } else {
         // Any other statement may be a convention: "Times are stored in UTC."
-        let introduces = !clause.is_item
-            && clause.example.is_none()
-            && (text.ends_with(':')
-                || words.0.first().is_some_and(|first| INTRODUCTIONS.contains(&first.as_str()))
-                    && !words.has(&["use", "uses"]));
-        (introduces || heading.has(OVERVIEW_HEADINGS)).then_some(Reason::Description)
+        let introduces = text.ends_with(':') || (opens_with(text, INTRODUCTIONS) && !Words::of(text).has(&["use", "uses"]));
+        ((introduces && !clause.is_item && clause.example.is_none()) || heading.has(OVERVIEW_HEADINGS)).then_some(Reason::Description)
     }
 }
 
 fn is_process(sentence: &str) -> bool {
     let words = Words::of(sentence);
+    let verb = words.first_not_in(BEFORE_VERB);
     let has_object = |verbs: &[&str], objects: &[&str]| {
         objects.is_empty() || words.has(objects) || (verbs.contains(&"run") && code_spans(sentence).any(is_command))
     };
-    let is_action = ACTIONS.iter().any(|(verbs, objects)| verbs.contains(&words.verb()) && has_object(verbs, objects));
-    !words.has(CODE_WORDS) && (is_action || words.has_phrase(PROCESS_PHRASES))
+    let is_action = ACTIONS.iter().any(|(verbs, objects)| is_in(verb, verbs) && has_object(verbs, objects));
+    (is_action || PROCESS_PHRASES.iter().any(|(firsts, seconds)| words.has_pair(firsts, seconds))) && !words.has(CODE_WORDS)
 }
 
 /// A "PR checklist" lists things that the code must have, so the heading alone settles nothing.
@@ -479,12 +409,9 @@ fn is_map_entry(text: &str) -> bool {
 /// Whether a heading turns what is under it into things not to do.
 pub(crate) fn negates(heading: &str) -> bool {
     let words = Words::of(heading);
-    let is_both =
-        words.has(&["dos", "do's", "good", "vs", "and"]) && words.has(APPROVALS) || words.has(&["dos", "do's"]);
-    !is_both
-        && ((words.0.len() <= 5 && words.has(NEGATIONS))
-            || heading.contains(['❌', '🚫', '⛔'])
-            || ["禁止", "避免", "금지"].iter().any(|word| heading.contains(word)))
+    let has_sign = !heading.is_ascii() && ["❌", "🚫", "⛔", "禁止", "避免", "금지"].iter().any(|sign| heading.contains(sign));
+    let is_both = || words.has(&["dos", "do's"]) || (words.has(&["good", "vs", "and"]) && words.has(APPROVALS));
+    (has_sign || (words.count() <= 5 && words.has(NEGATIONS))) && !is_both()
 }
 
 /// Whether a sentence introduces a list.
@@ -500,42 +427,26 @@ pub(crate) fn is_lead_in(text: &str) -> bool {
 pub(crate) fn stands_alone(lead: &str) -> bool {
     match lead.rsplit_once(". ") {
         Some((earlier, _)) => is_directive(earlier),
-        None => !lead.ends_with([':', '：']) && Words::of(lead).0.len() >= 3 && is_directive(lead),
+        None => !lead.ends_with([':', '：']) && Words::of(lead).count() >= 3 && is_directive(lead),
     }
 }
 
 pub(crate) fn is_rule_heading(heading: &str, has_example: bool) -> bool {
-    let words = Words::of(heading);
-    let orders = words.0.first().is_some_and(|first| {
-        ["never", "always", "avoid", "prefer", "use", "don't", "do", "no", "keep"].contains(&first.as_str())
-    });
+    let orders = opens_with(heading, &["never", "always", "avoid", "prefer", "use", "don't", "do", "no", "keep"]);
     let length = heading.split_whitespace().count();
-    (length >= 3 && (orders || words.has(&["must", "should"]))) || (has_example && length >= 2)
+    (length >= 3 && (orders || Words::of(heading).has(&["must", "should"]))) || (has_example && length >= 2)
 }
 
 /// "Bad:", "✅ Correct", "Example:".
 pub(crate) fn is_example_label(text: &str) -> bool {
-    let words = Words::of(text);
-    let is_label_word = |word: &String| {
-        [NEGATIONS, APPROVALS, &["example", "examples", "for", "this", "like", "of", "pattern", "usage"]]
-            .iter()
-            .any(|list| list.contains(&word.as_str()))
-    };
-    words.0.len() <= 3 && !text.contains('`') && words.0.iter().all(is_label_word)
+    let lists = [NEGATIONS, APPROVALS, &["example", "examples", "for", "this", "like", "of", "pattern", "usage"]];
+    words::each(text).enumerate().all(|(index, word)| index < 3 && lists.iter().any(|list| is_in(word, list))) && !text.contains('`')
 }
 
 pub(crate) fn shows_good_or_bad(example: &str) -> bool {
     let is_verdict = |line: &str| {
-        let comment = ["//", "# ", "/*", "-- "]
-            .iter()
-            .find_map(|mark| line.split_once(mark))
-            .map_or(line, |(_, comment)| comment);
-        let is_label = comment.len() < line.len() || is_example_label(line);
-        is_label
-            && Words::of(comment)
-                .0
-                .first()
-                .is_some_and(|first| NEGATIONS.contains(&first.as_str()) || APPROVALS.contains(&first.as_str()))
+        let comment = ["//", "# ", "/*", "-- "].iter().find_map(|mark| line.split_once(mark)).map(|(_, comment)| comment);
+        comment.or(is_example_label(line).then_some(line)).is_some_and(|label| opens_with(label, NEGATIONS) || opens_with(label, APPROVALS))
     };
     example.contains(['✅', '❌', '✓', '✗']) || example.lines().any(is_verdict)
 }

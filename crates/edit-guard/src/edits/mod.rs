@@ -15,7 +15,7 @@ use syntax::diff::{self, FileChange, Hunk, Kind, Status};
 use author::Author;
 pub(crate) use notebook::Cell;
 
-const CONTEXT_LINES: usize = 3;
+const CONTEXT_LINES: usize = 12;
 
 #[derive(Debug)]
 pub(crate) struct Edit {
@@ -23,6 +23,8 @@ pub(crate) struct Edit {
     pub file: PathBuf,
     pub change: FileChange,
     pub cell: Option<Cell>,
+    /// A patch has little context, and may have lost its tabs.
+    is_from_patch: bool,
 }
 
 #[derive(Debug, Default)]
@@ -113,7 +115,7 @@ impl Edits {
             return Ok(Self::one(Edit {
                 file,
                 change: FileChange { hunks, ..FileChange::default() },
-                cell: Some(cell),
+                cell: Some(cell), is_from_patch: false,
             }));
         }
         let response: FileResponse = payload.tool_response().map_err(|_| unreadable("what changed"))?;
@@ -124,7 +126,8 @@ impl Edits {
             || response.original_file.is_some_and(|original| original.get() == "\"\"");
         let status = if is_new { Status::Added } else { Status::Modified };
         let hunks = response.hunks(&file).ok_or_else(|| unreadable("what changed"))?;
-        Ok(Self::one(Edit { file, change: FileChange { status, hunks, ..FileChange::default() }, cell: None }))
+        let is_from_patch = !response.structured_patch.is_empty();
+ Ok(Self::one(Edit { file, change: FileChange { status, hunks, ..FileChange::default() }, cell: None, is_from_patch }))
     }
 
     /// Empty where the client does not report shell edits, or the command made none.
@@ -151,9 +154,7 @@ impl Edits {
             let hunks = file.hunks.iter().map(PatchHunk::to_hunk).collect();
             Edit {
                 file: cwd.join(file.file_path),
-                change: FileChange { status, hunks, ..FileChange::default() },
-                cell: None,
-            }
+                change: FileChange { status, hunks, ..FileChange::default() }, cell: None, is_from_patch: true }
         };
         let (mut edits, without_hunks): (Vec<Edit>, Vec<Edit>) =
             diff.files.into_iter().map(edit).partition(|edit| !edit.change.hunks.is_empty());
@@ -208,10 +209,8 @@ impl Edit {
 
     /// Puts back the tabs, and adds context from the file.
     pub fn complete_from_disk(&mut self) {
-        let is_whole =
-            self.change.status == Status::Added && self.change.lines().all(|line| !line.text.starts_with("  "));
-        if let Some(text) = (self.cell.is_none() && !is_whole).then(|| disk::read(&self.file)).flatten() {
-            disk::widen(&mut self.change.hunks, &text);
+        if self.is_from_patch {
+            disk::widen(&mut self.change.hunks, &self.file);
         }
     }
 }

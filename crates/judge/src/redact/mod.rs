@@ -31,6 +31,19 @@ fn cues() -> impl Iterator<Item = (&'static str, Reader)> {
         .chain(with(assignment::NAMES, assignment::value))
 }
 
+/// The automaton that is five times faster also takes a millisecond to build.
+fn finder_for(text: &str) -> &'static (AhoCorasick, Vec<Reader>) {
+    static FINDERS: [OnceLock<(AhoCorasick, Vec<Reader>)>; 2] = [const { OnceLock::new() }; 2];
+    let is_fast = text.len() > 32 << 10 || FINDERS[1].get().is_some();
+    FINDERS[usize::from(is_fast)].get_or_init(|| {
+        let (words, readers): (Vec<_>, Vec<_>) = cues().unzip();
+        let kind = if is_fast { AhoCorasickKind::DFA } else { AhoCorasickKind::ContiguousNFA };
+        let mut builder = AhoCorasick::builder();
+        builder.ascii_case_insensitive(true).kind(Some(kind)).prefilter(false);
+        (builder.build(words).expect("a hundred short words always build"), readers)
+    })
+}
+
 #[derive(Default)]
 pub struct Redactor {
     known: Vec<String>,
@@ -94,13 +107,10 @@ impl Redactor {
     }
 
     fn find(&self, text: &str) -> Vec<Range<usize>> {
-        static FINDER: OnceLock<(AhoCorasick, Vec<Reader>)> = OnceLock::new();
-        let (finder, readers) = FINDER.get_or_init(|| {
-            let (words, readers): (Vec<_>, Vec<_>) = cues().unzip();
-            let mut builder = AhoCorasick::builder();
-            builder.ascii_case_insensitive(true).kind(Some(AhoCorasickKind::ContiguousNFA)).prefilter(false);
-            (builder.build(words).expect("a hundred short words always build"), readers)
-        });
+        if text.len() < SHORTEST_KNOWN_SECRET {
+            return Vec::new();
+        }
+        let (finder, readers) = finder_for(text);
         let mut secrets: Vec<Range<usize>> = Vec::new();
         for cue in finder.find_overlapping_iter(text) {
             // Reading on from inside the last secret would only find its end again.
@@ -111,7 +121,7 @@ impl Redactor {
         }
         secrets.extend(shapes::random_runs(text.as_bytes()));
         secrets.extend(
-            self.known.iter().flat_map(|known| text.match_indices(known).map(|(start, _)| start..start + known.len())),
+            self.known.iter().flat_map(|known| text.contains(known).then(|| text.match_indices(known)).into_iter().flatten().map(|(start, _)| start..start + known.len())),
         );
         secrets
     }

@@ -144,7 +144,7 @@ pub(super) fn password_option(text: &[u8], cue: Range<usize>) -> Option<Range<us
 /// far more often than any name or path. Hex is left alone: it is nearly always a hash.
 pub(super) fn random_runs(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     const SHORTEST: usize = 32;
-    let in_run = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/_-".contains(byte);
+    let in_run = |byte: &u8| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'+' | b'/' | b'_' | b'-');
     let class = |byte: u8| [byte.is_ascii_digit(), byte.is_ascii_uppercase(), byte.is_ascii_lowercase()];
     let mut next = 0;
     text.split(move |byte| !in_run(byte)).filter_map(move |run| {

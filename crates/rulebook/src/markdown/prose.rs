@@ -25,6 +25,9 @@ pub(super) fn pieces(paragraph: &str) -> Vec<(usize, String)> {
 }
 
 fn sentences(text: &str) -> Vec<(usize, String)> {
+    if text.len() <= LONGEST_PIECE {
+        return vec![(0, text.to_owned())];
+    }
     let mut in_code = false;
     let mut previous = ' ';
     let sentences = text.split_inclusive(|character: char| {

@@ -2,7 +2,7 @@
 # Installs keryx and its hooks: from source in a checkout, or as they are in a release archive.
 set -eu
 
-HOOKS="jev-edit-guard jev-compact jev-done-check jev-shell-gate jev-relay jev-planner"
+HOOKS="jev-edit-guard jev-compact jev-done-check jev-shell-gate jev-relay"
 
 usage() {
   cat <<TEXT
@@ -43,8 +43,8 @@ esac
 bin=${prefix%/}/bin
 here=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
 
-# Known by its help text, so that another program of the same name is never run.
-is_ours() { grep -q "second opinion from Jev for coding agents" "$1" 2>/dev/null; }
+# Known by their help texts, so that another program of the same name is never run.
+is_ours() { grep -q -e "second opinion from Jev for coding agents" -e "Several agents draft a plan for a coding task, and" "$1" 2>/dev/null; }
 
 is_foreign() { { [ -e "$1" ] || [ -L "$1" ]; } && ! is_ours "$1"; }
 
@@ -64,8 +64,7 @@ remove_command() {
 }
 
 if [ $action = uninstall ]; then
-  remove_command keryx
-  remove_command keryx-jev
+  for name in keryx keryx-jev jev-planner; do remove_command $name; done
   for name in $HOOKS; do rm -f "$bin/$name"; done
   echo "Removed keryx from $bin. Your key, settings and ledgers are kept."
   echo "Where you did not run 'keryx uninstall' first, delete the jev-* entries from Claude Code's settings."
@@ -103,11 +102,17 @@ place() {
 mkdir -p "$bin" || fail "cannot create $bin; choose another folder with --prefix"
 for name in $HOOKS; do place "$name" "$name"; done
 place keryx $command
+if is_foreign "$bin/jev-planner"; then
+  echo "Another jev-planner is in $bin and was left alone. For ours, remove it or use --prefix."
+else
+  place jev-planner jev-planner
+fi
 if [ $command = keryx ] && is_ours "$bin/keryx-jev"; then place keryx keryx-jev; fi
 for shell in bash zsh fish; do
   file=$(completion_file $shell $command)
   mkdir -p "$(dirname "$file")"
   "$bin/$command" completions $shell >"$file"
+  "$built/jev-planner" --completions $shell >"$(completion_file $shell jev-planner)"
 done
 
 echo "Installed $("$bin/$command" --version) in $bin."

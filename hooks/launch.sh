@@ -11,7 +11,7 @@ if [ "$name" = keryx ] && command -v keryx-jev >/dev/null; then
   name=keryx-jev
 fi
 if command -v "$name" >/dev/null; then
-  JEV_FROM_PLUGIN=1 exec "$name" "$@"
+  JEV_FROM_PLUGIN=$name exec "$name" "$@"
 fi
 
 advice="keryx: the plugin is on, but its programs are not installed, so nothing is checked. With Rust installed, run: sh '$root/install.sh'"

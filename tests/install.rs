@@ -157,3 +157,26 @@ fn doctor_tries_the_key_unless_external_is_off() {
     scratch.keryx("doctor").success();
     assert_eq!(jev.requests().len(), 2);
 }
+
+#[test]
+fn skills_are_installed_and_removed_and_the_users_changes_are_kept() {
+    let scratch = Scratch::new();
+    let skill = |name: &str| format!(".claude/skills/keryx-{name}/SKILL.md");
+    scratch.write(&skill("verifier"), "mine");
+    scratch.keryx("install --skills").success();
+    assert_eq!(scratch.read(&format!("{}.old", skill("verifier"))), "mine");
+    scratch.write(&skill("orchestrator"), "changed");
+    scratch.keryx("uninstall").success();
+    assert_eq!(["implementer", "orchestrator"].map(|name| scratch.path(&skill(name)).exists()), [false, true]);
+}
+
+#[test]
+fn the_plugins_hooks_come_from_the_same_table() {
+    let expected = format!("{:#}\n", setup::plugin_hooks());
+    assert!(
+        std::fs::read_to_string(testkit::source("hooks/hooks.json")).is_ok_and(|text| text == expected),
+        "hooks/hooks.json must be:\n{expected}"
+    );
+    let manifest = std::fs::read_to_string(testkit::source(".claude-plugin/plugin.json")).unwrap();
+    assert!(manifest.contains(concat!("\"version\": \"", env!("CARGO_PKG_VERSION"), "\"")));
+}

@@ -1,17 +1,24 @@
-//! The edit guard under the real Claude Code client, set up by `install` alone.
+//! The edit guard under the real Claude Code client, however it was installed.
 
-use testkit::client::{MAIN, Model, Turn};
-use testkit::{Scratch, StandIn, json};
+use std::fs;
+
+use testkit::client::{MAIN, Model, Turn, installed};
+use testkit::{Scratch, StandIn, binary, json, source};
 
 const FLAG: &str = "Rule check flagged: CLAUDE.md#style-1 at src/lib.rs:3 — fix it if it is a real violation.";
 
 fn project(jev: &StandIn, install_options: &str) -> Scratch {
+    let scratch = bare_project(jev);
+    scratch.keryx(&format!("review jev-edit-guard install {install_options}")).success();
+    scratch
+}
+
+fn bare_project(jev: &StandIn) -> Scratch {
     jev.says(0.9, "unwrap", ".unwrap()");
     let scratch = Scratch::new().with_jev(jev);
     scratch.write("CLAUDE.md", "# Style\n\n- Never call `unwrap()`.\n");
     scratch.write("src/lib.rs", "fn load() {\n    open();\n    parse();\n}\n");
     scratch.commit("Add code");
-    scratch.keryx(&format!("review jev-edit-guard install {install_options}")).success();
     jev.says(0.9, "Could a reviewer", "");
     scratch
 }
@@ -62,4 +69,77 @@ fn an_edit_made_with_sed_is_flagged() {
     model.script(MAIN, [Turn::bash("sed -i 's/parse()/parse().unwrap()/' src/lib.rs"), Turn::text("Done.")]);
     model.run(&scratch, "Parse the text.", &[]);
     assert!(model.heard(MAIN)[1].contains(FLAG));
+}
+
+/// Returns how many times the model was told.
+fn times_flagged(scratch: &Scratch) -> usize {
+    scratch.git(&["checkout", "-q", "src"]);
+    let mut model = Model::new();
+    model.script(MAIN, bad_edit());
+    model.run(scratch, "Parse the text.", &[]);
+    model.heard(MAIN)[1].matches(FLAG).count()
+}
+
+#[test]
+#[ignore = "needs the client and the installs that .ci/run makes"]
+fn all_three_installs_deliver_a_flag_with_the_source_gone() {
+    for way in ["script", "cargo", "archive"] {
+        let jev = StandIn::start();
+        let scratch = bare_project(&jev);
+        let keryx = installed("KERYX_TEST_INSTALLS").join(way).join("bin/keryx");
+        scratch.finish(scratch.command(keryx).arg("install"), "").success();
+        assert_eq!(times_flagged(&scratch), 1, "{way}");
+    }
+}
+
+/// Installs the plugin from a copy of its files, since the client copies the whole folder.
+fn with_plugin(jev: &StandIn) -> Scratch {
+    let scratch = bare_project(jev);
+    let copy = scratch.base().join("the plugin");
+    fs::create_dir(&copy).unwrap();
+    scratch
+        .finish(scratch.command("cp").arg("-R").args([source(".claude-plugin"), source("hooks"), copy.clone()]), "")
+        .success();
+    let claude =
+        |arguments: &[&str]| scratch.finish(Model::new().client(&scratch).arg("plugin").args(arguments), "").success();
+    for manifest in [source(""), source(".claude-plugin/plugin.json")] {
+        claude(&["validate", "--strict", manifest.to_str().unwrap()]);
+    }
+    claude(&["marketplace", "add", copy.to_str().unwrap()]);
+    claude(&["install", "keryx@keryx"]);
+    scratch
+}
+
+#[test]
+#[ignore = "needs the client that .ci/run installs"]
+fn the_plugin_says_how_to_get_the_programs_then_flags_and_checks_once_beside_an_install() {
+    let jev = StandIn::start();
+    let scratch = with_plugin(&jev);
+    let mut model = Model::new();
+    model.script(MAIN, [Turn::text("Hello.")]);
+    assert!(model.run(&scratch, "Hello.", &[]).stdout.contains("its programs are not installed"));
+    assert!(model.heard(MAIN)[0].contains("keryx-orchestrator") && !model.heard(MAIN)[0].contains("keryx:external"));
+
+    scratch.link(&binary("jev-edit-guard"));
+    let edits_checked = || scratch.ledger().iter().filter(|row| row["feature"] == "edit_guard").count();
+    assert_eq!((times_flagged(&scratch), edits_checked()), (1, 1));
+    assert_eq!(scratch.keryx("review jev-edit-guard status --json").json()["installed"], true);
+    scratch.keryx("install").success();
+    assert_eq!((times_flagged(&scratch), edits_checked()), (1, 2));
+}
+
+#[test]
+#[ignore = "needs the client that .ci/run installs"]
+fn the_slash_command_sets_the_switch() {
+    let jev = StandIn::start();
+    let scratch = with_plugin(&jev);
+    scratch.link(&binary("keryx"));
+    for (command, expected) in [("/external off", "off"), ("/external status", "off"), ("/keryx:external on", "on")] {
+        let model = Model::new();
+        model.script(MAIN, [Turn::text("Done.")]);
+        // With no leave to run Bash but the command's own.
+        scratch.finish(model.client(&scratch).args(["-p", "--permission-mode", "default"]), command).success();
+        assert!(model.heard(MAIN)[0].contains(&format!("external: {expected} (")), "{command}");
+        assert_eq!(scratch.keryx("external status --json").json()["external"], expected);
+    }
 }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
+use planner::printable;
 use serde::Serialize;
 
 pub type Outcome = anyhow::Result<Output>;
@@ -35,11 +36,6 @@ impl Output {
     pub fn with_code(self, code: u8) -> Self {
         Self { code, ..self }
     }
-}
-
-/// Text from a repository, a log or a server must not steer the terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(|character: char| character.is_control() && !"\n\t".contains(character), "\u{fffd}")
 }
 
 pub fn finish(outcome: Outcome) -> ExitCode {

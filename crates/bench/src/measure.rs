@@ -15,7 +15,8 @@ const MOST_RUNS: usize = 300;
 const TIME_A_CASE: Duration = Duration::from_secs(2);
 
 pub fn built(name: &str) -> PathBuf {
-    std::env::current_exe().unwrap().with_file_name(name)
+    let examples = std::env::current_exe().unwrap().with_file_name("");
+    examples.join(if name.starts_with("bench-") { "" } else { ".." }).join(name)
 }
 
 pub struct Case {

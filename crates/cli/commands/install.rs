@@ -31,6 +31,9 @@ pub struct InstallOptions {
     /// Have Claude Code report edits made through the shell (changes your own settings)
     #[arg(long)]
     shell_edits: bool,
+    /// Also install the skills that teach agents what to do with flags, red checks and merges
+    #[arg(long)]
+    skills: bool,
 }
 
 #[derive(clap::Args)]
@@ -44,7 +47,7 @@ pub struct InstallArgs {
 
 #[derive(clap::Args)]
 pub struct UninstallArgs {
-    /// The hooks to remove [default: all]
+    /// The hooks to remove [default: all, and the skills]
     #[arg(value_parser = hook_name())]
     names: Vec<&'static Hook>,
     #[command(flatten)]
@@ -62,7 +65,11 @@ pub fn install(args: &InstallArgs) -> Outcome {
 
 pub fn install_hooks(hooks: &[&Hook], options: &InstallOptions) -> anyhow::Result<Vec<String>> {
     let project = Project::find(here());
-    let mut lines = setup::install::install(&project, hooks, options.scope.chosen().unwrap_or(Scope::Local))?;
+    let scope = options.scope.chosen().unwrap_or(Scope::Local);
+    let mut lines = setup::install::install(&project, hooks, scope)?;
+    if options.skills {
+        lines.extend(setup::skills::install(&project, scope)?);
+    }
     if options.shell_edits {
         lines.push(setup::install::cover_shell_edits(&project)?);
     }
@@ -70,8 +77,12 @@ pub fn install_hooks(hooks: &[&Hook], options: &InstallOptions) -> anyhow::Resul
 }
 
 pub fn uninstall(args: &UninstallArgs) -> Outcome {
-    let all: Vec<&Hook> = HOOKS.iter().collect();
-    uninstall_hooks(if args.names.is_empty() { &all } else { &args.names }, &args.scope).map(Output::lines)
+    if !args.names.is_empty() {
+        return uninstall_hooks(&args.names, &args.scope).map(Output::lines);
+    }
+    let hooks = uninstall_hooks(&HOOKS.each_ref(), &args.scope)?;
+    let skills = setup::skills::uninstall(&Project::find(here()), args.scope.chosen().unwrap_or(Scope::Local))?;
+    Ok(Output::lines([hooks, skills].concat()))
 }
 
 pub fn uninstall_hooks(hooks: &[&Hook], scope: &ScopeArgs) -> anyhow::Result<Vec<String>> {

@@ -132,7 +132,9 @@ impl<'a> Plan<'a> {
     fn slim_to_fit(&self, questions: &mut [(String, Question)], piece: &Piece) {
         let limits = self.guard.judge().limits();
         let size = || questions.iter().map(|(_, question)| tokens::question(question)).sum::<usize>();
-        if (MANY_QUESTIONS..=limits.questions).contains(&questions.len()) && piece.tokens + size() + ROOM_FOR_A_QUESTION > limits.request {
+        if (MANY_QUESTIONS..=limits.questions).contains(&questions.len())
+            && piece.tokens + size() + ROOM_FOR_A_QUESTION > limits.request
+        {
             for (_, question) in questions {
                 if let Question::Noul { criteria, .. } = question {
                     *criteria = None;

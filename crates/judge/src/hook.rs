@@ -1,15 +1,20 @@
 //! A hook's `main`: the never-failing runner, joined to the ledger and the user's notices.
 
+use std::env;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use claude_hooks::{Event, Origin, Payload, Reply, runner};
+use project::claude::{self, Scope};
 use project::{Feature, Project, Session, Store};
 
 use crate::door::Caller;
 use crate::notice::Notices;
 use crate::{Cause, Entry, Judge};
+
+/// `hooks/launch.sh` sets it to the binary's name.
+const PLUGIN_VARIABLE: &str = "JEV_FROM_PLUGIN";
 
 /// One firing of a hook. It touches the disk only when asked, so an event with nothing to check
 /// costs next to nothing.
@@ -41,6 +46,9 @@ pub fn run(feature: Feature, handle: impl FnOnce(&Payload, &Firing) -> Reply) ->
         deadline(feature),
         |payload, work_ends| {
             let firing = firing(payload.origin(), work_ends);
+            if firing.is_plugins_duplicate(payload) {
+                return Reply::silent();
+            }
             let reply = handle(payload, &firing);
             firing.with_notices(reply, payload.event)
         },
@@ -105,6 +113,20 @@ impl Firing {
         let mut judge = Judge::new(self.feature, project, Some(session), self.caller());
         judge.wholly_ignored = wholly_ignored;
         judge.standing().runs.then_some(judge)
+    }
+
+    /// Claude Code runs both the plugin's entry and a settings entry, so the plugin's stands down.
+    fn is_plugins_duplicate(&self, payload: &Payload) -> bool {
+        let Ok(binary) = env::var(PLUGIN_VARIABLE) else { return false };
+        let (project, event) = (self.session_project(), format!("{:?}", payload.event));
+        let subject = payload.tool_name.as_deref().or(payload.source.as_deref()).unwrap_or_default();
+        // The tracked file applies only to a session that was started at the root.
+        let is_at_root = project.name_of(&self.origin.session_dir()).is_some_and(|name| name.is_empty());
+        let mut files = Scope::ALL
+            .into_iter()
+            .filter(|scope| is_at_root || *scope != Scope::Shared)
+            .filter_map(|scope| scope.read(project).ok());
+        files.any(|settings| claude::entries(&settings, &binary).iter().any(|entry| entry.fires(&event, subject)))
     }
 
     fn caller(&self) -> Caller {

@@ -80,8 +80,14 @@ impl Pattern {
 pub(crate) fn could_match(glob: &str, path: &str) -> bool {
     let (plain, rest) = glob.split_at(glob.find(['[', '{', '\\']).unwrap_or(glob.len()));
     let has_literals = |plain: &str| plain.split(['*', '?', '/']).all(|literal| path.contains(literal));
-    match rest.strip_prefix('{').and_then(|rest| rest.split_once('}')).filter(|(choices, _)| !choices.contains(['[', '{', '\\'])) {
-        Some((choices, _)) => has_literals(plain) && choices.split(',').any(|choice| has_literals(&[plain, choice].concat())),
+    match rest
+        .strip_prefix('{')
+        .and_then(|rest| rest.split_once('}'))
+        .filter(|(choices, _)| !choices.contains(['[', '{', '\\']))
+    {
+        Some((choices, _)) => {
+            has_literals(plain) && choices.split(',').any(|choice| has_literals(&[plain, choice].concat()))
+        }
         None => has_literals(plain),
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Finding a project and reading its settings run no other program, as every hook does both.
 
+pub mod claude;
 mod digest;
 mod feature;
 pub mod files;

@@ -134,7 +134,8 @@ impl Repository {
 fn plain_root(start: &Path) -> &Path {
     // The home folder has a `.claude` too, but is no project.
     let home = home().map(|home| real_path(&home));
-    let is_set_up = |dir: &&Path| [".metaproject", ".claude", "CLAUDE.md", "AGENTS.md"].iter().any(|name| dir.join(name).exists());
+    let is_set_up =
+        |dir: &&Path| [".metaproject", ".claude", "CLAUDE.md", "AGENTS.md"].iter().any(|name| dir.join(name).exists());
     start.ancestors().take_while(|dir| Some(*dir) != home.as_deref()).find(is_set_up).unwrap_or(start)
 }
 

@@ -181,7 +181,11 @@ mod tests {
                 assert!(!rule.matches.is_empty() && !rule.passes.is_empty(), "{}", rule.clause.id);
                 assert_eq!(rule.failing_example(), None, "{}", rule.clause.id);
                 let Check::Local { pattern, unless } = &rule.clause.check else { panic!("a pack asks Jev nothing") };
-                assert!(unless.iter().chain([pattern]).all(|pattern| pattern.needles_are_sound()), "{}", rule.clause.id);
+                assert!(
+                    unless.iter().chain([pattern]).all(|pattern| pattern.needles_are_sound()),
+                    "{}",
+                    rule.clause.id
+                );
             }
         }
     }

@@ -75,7 +75,8 @@ impl Pattern {
                 HirKind::Repetition(repetition) => repetition.min > 0 && is_covered(&repetition.sub, given),
                 HirKind::Alternation(branches) => branches.iter().all(|branch| is_covered(branch, given)),
                 HirKind::Concat(parts) => {
-                    holds(parts.iter().map(|part| literal(part).unwrap_or("\n".to_owned())).collect()) || parts.iter().any(|part| is_covered(part, given))
+                    holds(parts.iter().map(|part| literal(part).unwrap_or("\n".to_owned())).collect())
+                        || parts.iter().any(|part| is_covered(part, given))
                 }
                 _ => literal(hir).is_some_and(holds),
             }

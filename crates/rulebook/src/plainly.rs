@@ -171,7 +171,24 @@ const ACTIONS: &[(&[&str], &[&str])] = &[
     ),
 ];
 /// What may stand before a sentence's verb, as in "Always run".
-const BEFORE_VERB: &[&str] = &["always", "never", "do", "not", "don't", "please", "first", "then", "you", "must", "should", "only", "also", "important", "prefer", "to"];
+const BEFORE_VERB: &[&str] = &[
+    "always",
+    "never",
+    "do",
+    "not",
+    "don't",
+    "please",
+    "first",
+    "then",
+    "you",
+    "must",
+    "should",
+    "only",
+    "also",
+    "important",
+    "prefer",
+    "to",
+];
 /// Pairs of words, such as "commit message".
 const PROCESS_PHRASES: &[(&[&str], &[&str])] = &[
     (&["commit", "pr", "branch"], &["message", "messages", "title", "titles", "description", "name", "names"]),
@@ -334,7 +351,8 @@ fn sentences(text: &str) -> impl Iterator<Item = &str> {
 
 pub(crate) fn is_directive(text: &str) -> bool {
     let opens_with_order = |part: &str| !part.trim_start().starts_with('`') && opens_with(part, IMPERATIVES);
-    let mut parts = sentences(text).flat_map(|sentence| sentence.split([',', ':', '—', '('])).flat_map(|part| part.split(" - "));
+    let mut parts =
+        sentences(text).flat_map(|sentence| sentence.split([',', ':', '—', '('])).flat_map(|part| part.split(" - "));
     opens_with_order(text)
         || words::each(text).any(|word| is_in(word, DEMANDS))
         || parts.any(opens_with_order)
@@ -373,8 +391,10 @@ pub(crate) fn no_rule(clause: &Candidate) -> Option<Reason> {
         Some(Reason::Map)
     } else {
         // Any other statement may be a convention: "Times are stored in UTC."
-        let introduces = text.ends_with(':') || (opens_with(text, INTRODUCTIONS) && !Words::of(text).has(&["use", "uses"]));
-        ((introduces && !clause.is_item && clause.example.is_none()) || heading.has(OVERVIEW_HEADINGS)).then_some(Reason::Description)
+        let introduces =
+            text.ends_with(':') || (opens_with(text, INTRODUCTIONS) && !Words::of(text).has(&["use", "uses"]));
+        ((introduces && !clause.is_item && clause.example.is_none()) || heading.has(OVERVIEW_HEADINGS))
+            .then_some(Reason::Description)
     }
 }
 
@@ -385,7 +405,8 @@ fn is_process(sentence: &str) -> bool {
         objects.is_empty() || words.has(objects) || (verbs.contains(&"run") && code_spans(sentence).any(is_command))
     };
     let is_action = ACTIONS.iter().any(|(verbs, objects)| is_in(verb, verbs) && has_object(verbs, objects));
-    (is_action || PROCESS_PHRASES.iter().any(|(firsts, seconds)| words.has_pair(firsts, seconds))) && !words.has(CODE_WORDS)
+    (is_action || PROCESS_PHRASES.iter().any(|(firsts, seconds)| words.has_pair(firsts, seconds)))
+        && !words.has(CODE_WORDS)
 }
 
 /// A "PR checklist" lists things that the code must have, so the heading alone settles nothing.
@@ -409,7 +430,8 @@ fn is_map_entry(text: &str) -> bool {
 /// Whether a heading turns what is under it into things not to do.
 pub(crate) fn negates(heading: &str) -> bool {
     let words = Words::of(heading);
-    let has_sign = !heading.is_ascii() && ["❌", "🚫", "⛔", "禁止", "避免", "금지"].iter().any(|sign| heading.contains(sign));
+    let has_sign =
+        !heading.is_ascii() && ["❌", "🚫", "⛔", "禁止", "避免", "금지"].iter().any(|sign| heading.contains(sign));
     let is_both = || words.has(&["dos", "do's"]) || (words.has(&["good", "vs", "and"]) && words.has(APPROVALS));
     (has_sign || (words.count() <= 5 && words.has(NEGATIONS))) && !is_both()
 }
@@ -440,13 +462,17 @@ pub(crate) fn is_rule_heading(heading: &str, has_example: bool) -> bool {
 /// "Bad:", "✅ Correct", "Example:".
 pub(crate) fn is_example_label(text: &str) -> bool {
     let lists = [NEGATIONS, APPROVALS, &["example", "examples", "for", "this", "like", "of", "pattern", "usage"]];
-    words::each(text).enumerate().all(|(index, word)| index < 3 && lists.iter().any(|list| is_in(word, list))) && !text.contains('`')
+    words::each(text).enumerate().all(|(index, word)| index < 3 && lists.iter().any(|list| is_in(word, list)))
+        && !text.contains('`')
 }
 
 pub(crate) fn shows_good_or_bad(example: &str) -> bool {
     let is_verdict = |line: &str| {
-        let comment = ["//", "# ", "/*", "-- "].iter().find_map(|mark| line.split_once(mark)).map(|(_, comment)| comment);
-        comment.or(is_example_label(line).then_some(line)).is_some_and(|label| opens_with(label, NEGATIONS) || opens_with(label, APPROVALS))
+        let comment =
+            ["//", "# ", "/*", "-- "].iter().find_map(|mark| line.split_once(mark)).map(|(_, comment)| comment);
+        comment
+            .or(is_example_label(line).then_some(line))
+            .is_some_and(|label| opens_with(label, NEGATIONS) || opens_with(label, APPROVALS))
     };
     example.contains(['✅', '❌', '✓', '✗']) || example.lines().any(is_verdict)
 }

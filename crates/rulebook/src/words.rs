@@ -4,12 +4,18 @@
 pub(crate) struct Words<'t>(Vec<&'t str>);
 
 pub(crate) fn each(text: &str) -> impl Iterator<Item = &str> {
-    let is_break = |c: char| !(c.is_ascii_alphanumeric() || c == '\'' || c == '-' || !c.is_ascii() && (c == '’' || c.is_alphanumeric()));
-    text.split('`').step_by(2).flat_map(move |part| part.split(is_break)).filter(|word| word.contains(char::is_alphabetic))
+    let is_break = |c: char| {
+        !(c.is_ascii_alphanumeric() || c == '\'' || c == '-' || !c.is_ascii() && (c == '’' || c.is_alphanumeric()))
+    };
+    text.split('`')
+        .step_by(2)
+        .flat_map(move |part| part.split(is_break))
+        .filter(|word| word.contains(char::is_alphabetic))
 }
 
 fn is_same(word: &str, known: &str) -> bool {
-    word.eq_ignore_ascii_case(known) || (word.len() == known.len() + 2 && !word.is_ascii() && word.replace('’', "'").eq_ignore_ascii_case(known))
+    word.eq_ignore_ascii_case(known)
+        || (word.len() == known.len() + 2 && !word.is_ascii() && word.replace('’', "'").eq_ignore_ascii_case(known))
 }
 
 pub(crate) fn is_in(word: &str, list: &[&str]) -> bool {

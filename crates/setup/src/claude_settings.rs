@@ -1,9 +1,7 @@
-//! Our entries in one of Claude Code's settings files.
+//! Changes our entries in one of Claude Code's settings files.
 
-use std::path::Path;
-
-use project::{Document, Project, SettingsError, User};
-use serde::Serialize;
+use project::claude::{self, Entry, Scope, command_of};
+use project::{Document, Project, SettingsError};
 use serde_json::Value;
 
 use crate::Hook;
@@ -11,69 +9,15 @@ use crate::Hook;
 const KERYX_MARK: &str = "_keryxManaged";
 const KERYX_GUARD: &str = "jev-edit-guard-hooks";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Scope {
-    /// The main checkout's `settings.local.json`, which covers all its worktrees.
-    Local,
-    /// The tracked `settings.json`.
-    Shared,
-    User,
-}
-
-impl Scope {
-    pub const ALL: [Self; 3] = [Self::Local, Self::Shared, Self::User];
-    pub(crate) const LOCAL_FILE: &str = ".claude/settings.local.json";
-}
-
-/// One entry of ours.
-#[derive(Debug, Clone, PartialEq)]
-pub(crate) struct Entry {
-    pub event: String,
-    pub matcher: String,
-    /// The program and its arguments.
-    pub command: Vec<String>,
-}
-
-impl Entry {
-    /// Written by the TypeScript keryx, for `keryx review jev-edit-guard --hook claude`.
-    pub fn is_keryx_own(&self) -> bool {
-        self.command.len() > 1
-    }
-}
-
 pub(crate) struct ClaudeSettings {
     pub scope: Scope,
     pub document: Document,
     original: Document,
 }
 
-/// The command of a settings entry, if it runs this hook.
-fn command_of(entry: &Value, hook: &Hook) -> Option<Vec<String>> {
-    let command = entry["command"].as_str()?;
-    let words = match entry["args"].as_array() {
-        Some(arguments) => {
-            [command].into_iter().chain(arguments.iter().filter_map(Value::as_str)).map(str::to_owned).collect()
-        }
-        None => shlex::split(command)?,
-    };
-    let is_ours = match words.as_slice() {
-        [program] => Path::new(program).ends_with(hook.binary),
-        [.., review, name, option, _] => {
-            hook == Hook::EDIT_GUARD && [review, name, option] == ["review", hook.binary, "--hook"]
-        }
-        _ => false,
-    };
-    is_ours.then_some(words)
-}
-
 impl ClaudeSettings {
     pub fn read(project: &Project, scope: Scope) -> Result<Self, SettingsError> {
-        let document = match scope {
-            Scope::Local => Document::read_within(project.main_checkout(), Scope::LOCAL_FILE)?,
-            Scope::Shared => Document::read_within(project.root(), ".claude/settings.json")?,
-            Scope::User => Document::read(&User::claude_dir().ok_or(SettingsError::NoHome)?.join("settings.json"))?,
-        };
+        let document = scope.read(project)?;
         Ok(Self { scope, original: document.clone(), document })
     }
 
@@ -93,20 +37,7 @@ impl ClaudeSettings {
     }
 
     pub fn entries(&self, hook: &Hook) -> Vec<Entry> {
-        let mut found = Vec::new();
-        for (event, groups) in self.document.get(&["hooks"]).and_then(Value::as_object).into_iter().flatten() {
-            for group in groups.as_array().into_iter().flatten() {
-                let commands =
-                    group["hooks"].as_array().into_iter().flatten().filter_map(|entry| command_of(entry, hook));
-                let matcher = group["matcher"].as_str().unwrap_or_default();
-                found.extend(commands.map(|command| Entry {
-                    event: event.clone(),
-                    matcher: matcher.to_owned(),
-                    command,
-                }));
-            }
-        }
-        found
+        claude::entries(&self.document, hook.binary)
     }
 
     /// Makes the hook's entries exactly the table's. One that is already right stays where it is.
@@ -150,7 +81,7 @@ impl ClaudeSettings {
                     kept.iter().any(|(kept_event, kept_group)| kept_event == event && kept_group == group)
                         || group
                             .get_mut("hooks")
-                            .is_none_or(|entries| prune(entries, |entry| command_of(entry, hook).is_none()))
+                            .is_none_or(|entries| prune(entries, |entry| command_of(entry, hook.binary).is_none()))
                 })
             });
             if events.is_empty() {

@@ -119,7 +119,7 @@ fn sample(command: &[String], may_send: bool) -> io::Result<Vec<Diagnosis>> {
         "tool_input": {"file_path": root.join(SAMPLE_FILE)}, "tool_response": {"type": "create", "content": SAMPLE},
     });
     let mut hook = Command::new(&command[0]);
-    hook.args(&command[1..]).current_dir(root).env("CLAUDE_PROJECT_DIR", root).env_remove("CLAUDE_PLUGIN_ROOT");
+    hook.args(&command[1..]).current_dir(root).env("CLAUDE_PROJECT_DIR", root);
     let mut child = hook.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     child.stdin.take().map(|mut stdin| stdin.write_all(payload.to_string().as_bytes())).transpose()?;
     let reply: Value = serde_json::from_slice(&child.wait_with_output()?.stdout).unwrap_or_default();

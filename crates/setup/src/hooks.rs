@@ -1,10 +1,11 @@
 //! The one table of hooks. `keryx install` and the plugin's `hooks.json` both come from it.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use project::Feature;
-use serde_json::{Value, json};
+use project::claude::find_program;
+use serde_json::{Map, Value, json};
 
 #[derive(Debug, PartialEq)]
 pub struct Hook {
@@ -78,12 +79,19 @@ impl Hook {
     }
 }
 
-/// What a settings entry's program resolves to.
-pub(crate) fn find_program(program: &str) -> Option<PathBuf> {
-    if Path::new(program).components().count() > 1 {
-        return Some(PathBuf::from(program)).filter(|path| os::files::is_executable(path));
+/// What `hooks/hooks.json` must hold.
+pub fn plugin_hooks() -> Value {
+    let mut events = Map::new();
+    for hook in &HOOKS {
+        for (event, matcher) in hook.events {
+            let group = hook.group(*matcher, "sh", &["${CLAUDE_PLUGIN_ROOT}/hooks/launch.sh", hook.binary]);
+            events
+                .entry(*event)
+                .or_insert(json!([]))
+                .as_array_mut()
+                .into_iter()
+                .for_each(|groups| groups.push(group.clone()));
+        }
     }
-    env::split_paths(&env::var_os("PATH")?)
-        .map(|dir| dir.join(program))
-        .find(|path| path.is_absolute() && os::files::is_executable(path))
+    json!({"hooks": events})
 }

@@ -2,10 +2,10 @@
 
 use std::io::Write;
 
+use project::claude::{Entry, find_program};
 use project::{Document, Project, Settings, SettingsError, User, files};
 
-use crate::claude_settings::{ClaudeSettings, Entry};
-use crate::hooks::find_program;
+use crate::claude_settings::ClaudeSettings;
 use crate::{Hook, Scope};
 
 #[derive(Debug, thiserror::Error)]

@@ -4,8 +4,9 @@ mod claude_settings;
 pub mod doctor;
 mod hooks;
 pub mod install;
+pub mod skills;
 pub mod status;
 pub mod switches;
 
-pub use claude_settings::Scope;
-pub use hooks::{HOOKS, Hook};
+pub use hooks::{HOOKS, Hook, plugin_hooks};
+pub use project::claude::Scope;

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use edit_guard::Guard;
 use jiff::Timestamp;
 use judge::{Brake, Cause, Judge, Questions, Source, Standing};
+use project::claude::find_program;
 use project::ledger::{RecentFlag, Tally};
 use project::{Feature, Problem};
 use serde::Serialize;
 
 use crate::claude_settings::ClaudeSettings;
-use crate::hooks::find_program;
 use crate::{HOOKS, Hook, Scope};
 
 #[derive(Debug, Serialize)]

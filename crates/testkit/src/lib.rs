@@ -6,6 +6,6 @@ pub mod http;
 mod scratch;
 mod stand_in;
 
-pub use scratch::{HookRun, Ran, Scratch, binary, fixture, wait_until};
+pub use scratch::{HookRun, Ran, Scratch, binary, fixture, source, wait_until};
 pub use serde_json::{Value, json};
 pub use stand_in::{Asked, DUMMY_KEY, Fault, Said, StandIn};

@@ -17,9 +17,14 @@ pub fn binary(name: &str) -> PathBuf {
     assert_cmd::cargo::cargo_bin(name)
 }
 
+/// A path in this repository.
+pub fn source(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap().join(name)
+}
+
 /// A file under `tests/data`.
 pub fn fixture(name: &str) -> String {
-    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/data").join(name)).unwrap()
+    fs::read_to_string(source("tests/data").join(name)).unwrap()
 }
 
 /// For what another process does in its own time. Fails after 30 s.
@@ -108,6 +113,11 @@ impl Scratch {
     pub fn worktree(&self, name: &str) -> Self {
         self.git(&["worktree", "add", "-q", "-b", name, &self.base.join(name).display().to_string()]);
         self.at(&self.base.join(name).display().to_string())
+    }
+
+    /// Puts a program on PATH.
+    pub fn link(&self, program: &Path) {
+        std::os::unix::fs::symlink(program, self.base.join("bin").join(program.file_name().unwrap())).unwrap();
     }
 
     pub fn root(&self) -> &Path {

@@ -115,7 +115,8 @@ impl Edits {
             return Ok(Self::one(Edit {
                 file,
                 change: FileChange { hunks, ..FileChange::default() },
-                cell: Some(cell), is_from_patch: false,
+                cell: Some(cell),
+                is_from_patch: false,
             }));
         }
         let response: FileResponse = payload.tool_response().map_err(|_| unreadable("what changed"))?;
@@ -127,7 +128,12 @@ impl Edits {
         let status = if is_new { Status::Added } else { Status::Modified };
         let hunks = response.hunks(&file).ok_or_else(|| unreadable("what changed"))?;
         let is_from_patch = !response.structured_patch.is_empty();
- Ok(Self::one(Edit { file, change: FileChange { status, hunks, ..FileChange::default() }, cell: None, is_from_patch }))
+        Ok(Self::one(Edit {
+            file,
+            change: FileChange { status, hunks, ..FileChange::default() },
+            cell: None,
+            is_from_patch,
+        }))
     }
 
     /// Empty where the client does not report shell edits, or the command made none.
@@ -154,7 +160,10 @@ impl Edits {
             let hunks = file.hunks.iter().map(PatchHunk::to_hunk).collect();
             Edit {
                 file: cwd.join(file.file_path),
-                change: FileChange { status, hunks, ..FileChange::default() }, cell: None, is_from_patch: true }
+                change: FileChange { status, hunks, ..FileChange::default() },
+                cell: None,
+                is_from_patch: true,
+            }
         };
         let (mut edits, without_hunks): (Vec<Edit>, Vec<Edit>) =
             diff.files.into_iter().map(edit).partition(|edit| !edit.change.hunks.is_empty());

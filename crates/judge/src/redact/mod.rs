@@ -120,9 +120,13 @@ impl Redactor {
             }
         }
         secrets.extend(shapes::random_runs(text.as_bytes()));
-        secrets.extend(
-            self.known.iter().flat_map(|known| text.contains(known).then(|| text.match_indices(known)).into_iter().flatten().map(|(start, _)| start..start + known.len())),
-        );
+        secrets.extend(self.known.iter().flat_map(|known| {
+            text.contains(known)
+                .then(|| text.match_indices(known))
+                .into_iter()
+                .flatten()
+                .map(|(start, _)| start..start + known.len())
+        }));
         secrets
     }
 }

@@ -206,7 +206,8 @@ impl Splitter {
             let trail = &self.headings[self.headings.len().saturating_sub(HEADINGS_KEPT)..];
             let headings = trail.iter().map(|(_, heading)| heading.words.clone()).collect();
             let of_section = self.drafts[self.section_start..].last().map(|draft| draft.slug.clone());
-            let slug = of_section.unwrap_or_else(|| trail.last().map_or_else(|| "root".to_owned(), |(_, heading)| slug(&heading.words)));
+            let slug = of_section
+                .unwrap_or_else(|| trail.last().map_or_else(|| "root".to_owned(), |(_, heading)| slug(&heading.words)));
             self.drafts.push(Draft { text, lines_down, leads: leads.to_vec(), headings, slug, example: None, is_item });
         }
     }

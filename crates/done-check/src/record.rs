@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use claude_hooks::transcript::{self, Call, Exit, Step, Transcript};
 use project::Project;
-use syntax::checks::{self, Edit, Ending, OwnChecks, Run};
+use syntax::checks::{self, Edit, Ending, Kind, OwnChecks, Run};
 use syntax::shell::{self, Command};
 
 /// How far to look before this turn, and before the last edit.
@@ -58,7 +58,7 @@ impl Reader<'_> {
             if self.commands_left.is_some() {
                 transcript.stop_at(transcript.position().saturating_sub(LOOK_BACK_BYTES));
             }
-            let Some(step) = transcript.next().filter(|_| self.commands_left != Some(0)) else { break };
+            let Some(step) = self.wants_more().then(|| transcript.next()).flatten() else { break };
             let worker = match step {
                 Step::Prompt { .. } if depth == 0 => {
                     self.is_this_turn = false;
@@ -82,6 +82,13 @@ impl Reader<'_> {
         }
         self.note_unread(transcript.position() > 0 || self.commands_left == Some(0));
         Ok(())
+    }
+
+    /// Past the last edit, older runs only improve the wording of a flag.
+    fn wants_more(&self) -> bool {
+        let Record { edit, runs, outdated_runs, .. } = &self.record;
+        let has_tests = || runs.iter().chain(outdated_runs).any(|run| run.shows(Kind::Test));
+        self.commands_left != Some(0) && !(edit.is_some() && has_tests())
     }
 
     fn look_back(&mut self) {

@@ -12,6 +12,8 @@ const LONGEST_WHOLE_ROW: u64 = 2 << 20;
 const LONGEST_STRING: usize = 128 << 10;
 /// A row that is longer even then is passed over.
 const LONGEST_CUT_ROW: usize = 6 << 20;
+/// How much of a string's cut part is passed over at a time.
+const STRIDE: usize = 2 << 10;
 
 pub(super) type Span = Range<u64>;
 
@@ -99,7 +101,13 @@ fn cut_strings(mut json: impl BufRead, longest: usize, cut: &mut Vec<u8>) -> io:
     // Whether the text read so far ends in a backslash that escapes what follows.
     let mut escaping = false;
     while let chunk @ [_, ..] = json.fill_buf()? {
-        let mut from = 0;
+        let (chunk, mut from) = (&chunk[..chunk.len().min(STRIDE)], 0);
+        let length = chunk.len();
+        if string.is_some_and(|start| cut.len() >= start + longest) && is_inside_string(chunk) {
+            escaping = false;
+            json.consume(length);
+            continue;
+        }
         for quote in memchr::memchr_iter(b'"', chunk).map(Some).chain([None]) {
             let piece = &chunk[from..quote.unwrap_or(chunk.len())];
             let backslashes = piece.iter().rev().take_while(|byte| **byte == b'\\').count();
@@ -123,7 +131,6 @@ fn cut_strings(mut json: impl BufRead, longest: usize, cut: &mut Vec<u8>) -> io:
             }
             cut.push(b'"');
         }
-        let length = chunk.len();
         json.consume(length);
         if cut.len() > LONGEST_CUT_ROW {
             cut.clear();
@@ -131,6 +138,14 @@ fn cut_strings(mut json: impl BufRead, longest: usize, cut: &mut Vec<u8>) -> io:
         }
     }
     Ok(())
+}
+
+/// Whether every quote is plainly escaped, and no escape is left open. It has no branch, so that it is vectorised.
+fn is_inside_string(chunk: &[u8]) -> bool {
+    let [first, second, .., last] = *chunk else { return false };
+    let triples = chunk.iter().zip(&chunk[1..]).zip(&chunk[2..]);
+    let may_end = triples.fold(false, |found, ((a, b), c)| found | ((*c == b'"') & ((*b != b'\\') | (*a == b'\\'))));
+    !may_end && first != b'"' && second != b'"' && last != b'\\'
 }
 
 /// The length of the start of a JSON string, without a last escape or character that may be partial.

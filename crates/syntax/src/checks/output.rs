@@ -151,11 +151,27 @@ fn counts(line: &str) -> Option<(u64, u64)> {
 }
 
 fn is_error(line: &str) -> bool {
-    const MARKS: &[&str] = &["error:", "error[", "error TS", "Error:", " error  ", "command not found", "Diff in "];
+    const MARKS: &[&str] = &[
+        "error:",
+        "error[",
+        "error TS",
+        "Error:",
+        " error  ",
+        "command not found",
+        "Diff in ",
+        "would reformat",
+        "Code style issues",
+    ];
     let counted = || {
         let before = line.split_once(" error").and_then(|(before, _)| before.rsplit([' ', '(']).next());
         before.is_some_and(|count| count.parse::<u32>().is_ok_and(|count| count > 0))
     };
-    let is_placed = || line.split_once(".go:").is_some_and(|(_, rest)| rest.starts_with(|c: char| c.is_ascii_digit()));
+    // `file:line:column: complaint`, as go vet and flake8 write it.
+    let is_placed = || {
+        line.split_once(": ").is_some_and(|(place, rest)| {
+            let is_numbered = place.rsplit(':').take(2).all(|number| number.parse::<u32>().is_ok());
+            is_numbered && place.contains('.') && !rest.starts_with("warning") && !rest.starts_with("note")
+        })
+    };
     MARKS.iter().any(|mark| line.contains(mark)) || counted() || is_placed()
 }

@@ -145,6 +145,8 @@ fn an_exit_code_counts_only_for_the_command_that_it_came_from() {
         ("cargo test | tail -3", 0, "error: could not compile `a`", "Failed"),
         ("npx tsc --noEmit | head", 0, "", "Passed"),
         ("npx tsc --noEmit | head", 0, "a.ts(1,1): error TS2304: Cannot find name", "Failed"),
+        ("flake8 | head", 0, "./a.py:1:1: F401 'os' imported but unused", "Failed"),
+        ("make | tail", 0, "a.c:1:1: warning: unused variable", "Passed"),
         ("cargo clippy 2>/dev/null || true", 0, "", "Hidden"),
         ("./go.sh", 0, CARGO_OK, "Passed"),
         ("cat old.log", 0, CARGO_OK, ""),

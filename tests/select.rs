@@ -3,12 +3,10 @@
 use insta::assert_snapshot;
 use testkit::{Fault, Ran, Said, Scratch, StandIn, json};
 
-/// A worker's worktree with a committed query. The agents are in the main checkout, outside git.
+/// A worker's worktree with a committed query. The agents are in the main checkout, uncommitted.
 fn worker(jev: &StandIn) -> Scratch {
     jev.says(0.8, "queries", "+select");
     let main = Scratch::new().with_jev(jev);
-    main.write(".gitignore", ".claude/\n");
-    main.commit("Ignore the agents");
     for (name, field) in [("css", "styles"), ("guard", "Security holes"), ("data/sql", "queries")] {
         main.write(
             &format!(".claude/agents/{name}.md"),
@@ -138,4 +136,13 @@ fn bad_input_is_named() {
     keryx: cannot read the reviewers in odd.json: the form is [{"id": "review-sql", "description": "Reviews queries"}]
     keryx: --skip-below must be from 0 to 1, not 15
     "#);
+}
+
+#[test]
+fn an_agent_that_git_ignores_goes_by_name_alone_and_still_counts_as_a_security_reviewer() {
+    let jev = StandIn::start();
+    let worker = worker(&jev);
+    worker.write("../project/.git/info/exclude", ".claude/\n");
+    assert_eq!(skipped(select(&worker, "--ref main --json")), ["css", "sql"]);
+    assert!(!jev.everything_sent().contains("Reviews"));
 }

@@ -78,7 +78,7 @@ impl<'a> Selection<'a> {
             return Err(Cause::new("empty-diff", "the diff is empty; for committed work, give --ref with its base"));
         }
         let ask = |reviewer: &Reviewer| {
-            let description = self.judge.redact(&reviewer.description);
+            let description = self.judge.redact(reviewer.public_description());
             let description = outbound::start_within(&description, LONGEST_DESCRIPTION_TOKENS);
             let question = self.questions.get(QUESTION).question();
             (

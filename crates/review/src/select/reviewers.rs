@@ -3,13 +3,12 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use judge::{Judge, Withheld};
-use project::{Private, files};
+use judge::Judge;
+use project::files;
 use serde_json::Value;
 use walkdir::WalkDir;
 
 use crate::input::{Input, InputError};
-use crate::outbound;
 
 const AGENTS: &str = ".claude/agents";
 const LARGEST_FILE_MIB: u64 = 4;
@@ -21,10 +20,16 @@ const SECURITY_WORDS: [&str; 9] =
 #[derive(Debug, PartialEq)]
 pub(super) struct Reviewer {
     pub id: String,
-    pub description: String,
+    description: String,
+    /// Its file is never sent, so Jev gets its name alone.
+    is_private: bool,
 }
 
 impl Reviewer {
+    pub fn public_description(&self) -> &str {
+        if self.is_private { "" } else { &self.description }
+    }
+
     pub fn question_id(&self) -> String {
         format!("q:{}", self.id)
     }
@@ -54,7 +59,7 @@ pub(super) fn listed_in(path: &Path) -> Result<Vec<Reviewer>, InputError> {
     let reviewer = |item: &Value| {
         let id = [item, &item["id"], &item["name"]].into_iter().find_map(Value::as_str)?.trim();
         let description = item["description"].as_str().unwrap_or_default().to_owned();
-        (!id.is_empty()).then(|| Reviewer { id: id.to_owned(), description })
+        (!id.is_empty()).then(|| Reviewer { id: id.to_owned(), description, is_private: false })
     };
     let reviewers: Option<Vec<_>> = lists.iter().copied().flatten().map(reviewer).collect();
     reviewers.filter(|_| !lists.is_empty()).map(without_repeats).ok_or_else(wrong_form)
@@ -68,14 +73,13 @@ pub(super) fn installed(judge: &Judge) -> Vec<Reviewer> {
     let reviewer = |entry: walkdir::DirEntry| {
         let name =
             entry.path().strip_prefix(root).ok()?.to_str().filter(|name| syntax::paths::extension(name) == "md")?;
-        let by_name_alone = Reviewer { id: entry.path().file_stem()?.to_str()?.to_owned(), description: String::new() };
+        let id = entry.path().file_stem()?.to_str()?.to_owned();
         let text =
             project::confined(root, name).ok().and_then(|path| files::read_text(&path, LARGEST_FILE_MIB << 20).ok());
-        // Teams often keep `.claude/` out of git, and its agents are still what they ask about.
-        let may_be_sent = matches!(judge.withholds(Path::new(name)), None | Some(Withheld::Private(Private::Ignored)));
-        match text.filter(|_| may_be_sent && !outbound::is_fenced_off(judge, name)) {
-            Some(text) => from_front_matter(&text, by_name_alone.id),
-            None => Some(by_name_alone),
+        let is_private = judge.withholds(Path::new(name)).is_some();
+        match text {
+            Some(text) => Some(Reviewer { is_private, ..from_front_matter(&text, id)? }),
+            None => Some(Reviewer { id, description: String::new(), is_private }),
         }
     };
     without_repeats(entries.filter_map(reviewer).collect())
@@ -96,7 +100,11 @@ fn from_front_matter(text: &str, file_stem: String) -> Option<Reviewer> {
         let words: Vec<&str> = [first].iter().chain(continued).flat_map(|line| line.split_whitespace()).collect();
         Some(words.join(" ").trim_matches(['"', '\'']).to_owned()).filter(|value| !value.is_empty())
     };
-    Some(Reviewer { id: value("name").unwrap_or(file_stem), description: value("description").unwrap_or_default() })
+    Some(Reviewer {
+        id: value("name").unwrap_or(file_stem),
+        description: value("description").unwrap_or_default(),
+        is_private: false,
+    })
 }
 
 #[cfg(test)]
@@ -110,7 +118,8 @@ mod tests {
             "\r\n---\r\nDescription: \"Use for: queries\"\r\nname: 'sql'\r\n---\r\n",
             "---\ndescription: >-\n  Use for:\n\n  queries\ntools: Read\n---\n",
         ] {
-            let expected = Reviewer { id: "sql".to_owned(), description: "Use for: queries".to_owned() };
+            let expected =
+                Reviewer { id: "sql".to_owned(), description: "Use for: queries".to_owned(), is_private: false };
             assert_eq!(from_front_matter(text, "sql".to_owned()), Some(expected), "{text}");
         }
         assert_eq!(from_front_matter("# Our agents\n", "README".to_owned()), None);

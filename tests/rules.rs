@@ -339,3 +339,14 @@ fn public_data_rule_files_give_their_rules_and_keep_their_scopes() {
         assert_eq!(listing(&project, file)["edit"]["requests"], 1);
     }
 }
+
+#[test]
+fn a_long_rule_file_gives_the_same_from_the_cache_and_a_change_shows_at_once() {
+    let scratch = Scratch::new();
+    let rules = format!("# Commands\n- Test: `cargo test`\n{}", many_rules(40));
+    scratch.write("CLAUDE.md", &rules);
+    let first = listing(&scratch, "a.rs");
+    assert_eq!((listing(&scratch, "a.rs"), scratch.path(".git/jev/rules").read_dir().unwrap().count()), (first, 1));
+    scratch.write("CLAUDE.md", rules.replace("check_40", "check_xx"));
+    assert!(asked(&scratch, "a.rs")[39].contains("check_xx"));
+}

@@ -58,7 +58,7 @@ fn choose(payload: &Payload, firing: &Firing) {
     }
     ruling.record(entry);
     judge.tell_problems();
-    firing.session().remove_old_siblings();
+    firing.remove_old_state();
 }
 
 fn inject(payload: &Payload, firing: &Firing) -> Option<String> {

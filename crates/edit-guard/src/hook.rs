@@ -49,7 +49,7 @@ fn start_session(payload: &Payload, firing: &Firing) {
         }
         return;
     }
-    firing.session().remove_old_siblings();
+    firing.remove_old_state();
     if let Some(judge) = firing.judge().filter(|judge| judge.standing().route.is_ok())
         && let Ok(program) = env::current_exe()
     {

@@ -82,6 +82,11 @@ impl Firing {
         self.session_project().session(&self.origin.session_id)
     }
 
+    /// Clears out what long-finished sessions left behind.
+    pub fn remove_old_state(&self) {
+        self.session_project().remove_old_state();
+    }
+
     /// The state of the agent that fired the hook.
     pub fn agent_store(&self) -> Store {
         self.session().agent(self.origin.agent_id.as_deref())

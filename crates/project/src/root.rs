@@ -7,7 +7,7 @@ use crate::gitignore::Ignores;
 use crate::labels::Labels;
 use crate::ledger::Ledger;
 use crate::user::{self, home};
-use crate::{Git, Session, Store, files, short_hash};
+use crate::{Git, Session, Store, files, session, short_hash};
 
 const LARGEST_GIT_POINTER: u64 = 4096;
 
@@ -111,6 +111,16 @@ impl Project {
     /// For what can be worked out again.
     pub fn cache(&self) -> Store {
         Store::new(self.state_dir().join("cache"))
+    }
+
+    /// Rule files, split into clauses.
+    pub fn rules_cache(&self) -> Store {
+        Store::new(self.state_dir().join("rules"))
+    }
+
+    /// Removes the sessions and the cached rules that nothing has written to for a long time.
+    pub fn remove_old_state(&self) {
+        ["sessions", "rules"].iter().for_each(|folder| session::remove_old(&self.state_dir().join(folder)));
     }
 }
 

@@ -93,19 +93,17 @@ impl Session {
     pub fn agent(&self, agent_id: Option<&str>) -> Store {
         Store::new(self.dir.join(agent_id.map_or_else(|| "main".to_owned(), |id| short_hash(&[id]))))
     }
+}
 
-    /// Removes the state of this project's other sessions that are long over.
-    pub fn remove_old_siblings(&self) {
-        let is_old = |path: &Path| {
-            path.metadata()
-                .and_then(|meta| meta.modified())
-                .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > SESSION_LIFETIME))
-        };
-        let children = |dir: &Path| fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path());
-        for session in self.dir.parent().into_iter().flat_map(children) {
-            if session != self.dir && is_old(&session) && children(&session).all(|child| is_old(&child)) {
-                let _ = fs::remove_dir_all(session);
-            }
-        }
+/// Removes each file or folder in `dir` that, with its own children, is older than a session lives.
+pub(crate) fn remove_old(dir: &Path) {
+    let is_old = |path: &Path| {
+        path.metadata()
+            .and_then(|meta| meta.modified())
+            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > SESSION_LIFETIME))
+    };
+    let children = |dir: &Path| fs::read_dir(dir).into_iter().flatten().flatten().map(|entry| entry.path());
+    for path in children(dir).filter(|path| is_old(path) && children(path).all(|child| is_old(&child))) {
+        let _ = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
     }
 }

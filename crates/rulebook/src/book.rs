@@ -209,7 +209,7 @@ impl Chooser<'_> {
         if self.target == Some(&file.name) {
             leave_out(&mut self.selection, Reason::OwnFile);
         } else {
-            for (clause, reason) in file.clauses() {
+            for (clause, reason) in file.clauses(self.book.project) {
                 self.offer(
                     Clause { scope: scope.clone(), ..clause.clone() },
                     reason.clone().or(file.is_process.then_some(Reason::Process)),

@@ -2,21 +2,22 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Pattern;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub enum Check {
+    #[default]
     Ask,
     /// Ask Jev only if an added line matches.
     AskWhen(Arc<Pattern>),
     /// An added line that matches, and does not match `unless`, breaks the rule.
-    Local {
-        pattern: Arc<Pattern>,
-        unless: Option<Arc<Pattern>>,
-    },
+    Local { pattern: Arc<Pattern>, unless: Option<Arc<Pattern>> },
 }
 
-#[derive(Debug, Clone)]
+/// What is skipped in the cache is set each time the clause is chosen.
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Clause {
     /// `<rule file>#<heading slug>-<n>`, or the `id` of a `[[rule]]`.
     pub id: String,
@@ -30,11 +31,16 @@ pub struct Clause {
     pub file: String,
     pub line: usize,
     /// In words, for `keryx rules`.
+    #[serde(skip)]
     pub scope: String,
+    #[serde(skip)]
     pub check: Check,
+    #[serde(skip)]
     pub threshold: Option<f64>,
     /// A `[[rule]]`, or a clause that `jev.toml` switches on: nothing second-guesses it.
+    #[serde(skip)]
     pub is_deliberate: bool,
+    #[serde(skip)]
     pub is_from_pack: bool,
 }
 
@@ -67,7 +73,7 @@ impl Clause {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]
 pub enum Reason {
     #[error("a command")]
     Command,
@@ -92,6 +98,7 @@ pub enum Reason {
     #[error("personal; `jev.personal_rules` in your auth.json lets it count")]
     Personal,
     #[error("not read, because {0}")]
+    #[serde(skip)]
     Private(project::Private),
     #[error("not read: {0}")]
     Unreadable(String),

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use project::glob::Globs;
-use project::{Private, Problem, Project, files};
+use project::{Private, Problem, Project, files, short_hash};
 
 use crate::sources::Kind;
 use crate::{Clause, Reason, front_matter, markdown};
 
 const LARGEST_FILE: u64 = 512 << 10;
+const SHORTEST_CACHED: usize = 2 << 10;
 
 #[derive(Debug)]
 pub(crate) struct RuleFile {
@@ -87,9 +88,17 @@ impl RuleFile {
         })
     }
 
-    /// Parsed on first use, so a file that is scoped elsewhere costs only its reading.
-    pub fn clauses(&self) -> &[(Clause, Option<Reason>)] {
-        self.clauses.get_or_init(|| markdown::clauses(&self.name, &self.text))
+    /// Split on first use, so a file that is scoped elsewhere costs only its reading. Splitting a
+    /// long file is a third of an edit's own time, so the result is kept for this text and build.
+    pub fn clauses(&self, project: &Project) -> &[(Clause, Option<Reason>)] {
+        let split = || markdown::clauses(&self.name, &self.text);
+        let cached = || {
+            let build = std::env::current_exe().and_then(|program| program.metadata()?.modified()).ok()?;
+            let (cache, key) = (project.rules_cache(), short_hash(&[&self.name, &self.text, &format!("{build:?}")]));
+            // If it cannot be saved, it is split again.
+            cache.load(&key).or_else(|| Some(split()).inspect(|clauses| _ = cache.save(&key, clauses)))
+        };
+        self.clauses.get_or_init(|| (self.text.len() >= SHORTEST_CACHED).then(cached).flatten().unwrap_or_else(split))
     }
 
     /// The prose files that it imports. `@package.json` gives an agent context, and holds no rules.

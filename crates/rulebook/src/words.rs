@@ -1,5 +1,4 @@
-//! The words of a sentence, outside its code spans, compared in any letter case. Every edit reads
-//! every clause this way, so nothing is copied.
+//! The words of a sentence, outside its code spans, compared in any letter case.
 
 pub(crate) struct Words<'t>(Vec<&'t str>);
 
@@ -13,13 +12,9 @@ pub(crate) fn each(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| word.contains(char::is_alphabetic))
 }
 
-fn is_same(word: &str, known: &str) -> bool {
-    word.eq_ignore_ascii_case(known)
-        || (word.len() == known.len() + 2 && !word.is_ascii() && word.replace('’', "'").eq_ignore_ascii_case(known))
-}
-
 pub(crate) fn is_in(word: &str, list: &[&str]) -> bool {
-    list.iter().any(|known| is_same(word, known))
+    let word = if word.is_ascii() { word } else { &word.replace('’', "'") };
+    list.iter().any(|known| word.eq_ignore_ascii_case(known))
 }
 
 pub(crate) fn opens_with(text: &str, list: &[&str]) -> bool {

@@ -46,6 +46,8 @@ pub(super) const TOKEN_PREFIXES: &[&str] = &[
 ];
 
 const SHORTEST_TOKEN_TAIL: usize = 12;
+/// A token shows what it is this early. Reading on would make `sk-sk-sk-…` cost a long look for each prefix.
+const TELLING_TAIL: usize = 128;
 
 fn is_base64(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || b"+/=".contains(&byte)
@@ -74,12 +76,12 @@ pub(super) fn prefixed_token(text: &[u8], cue: Range<usize>) -> Option<Range<usi
     } else {
         b'_'
     };
-    let end = run_end(text, cue.end, |byte| is_name_byte(byte) || byte == joiner);
-    let tail = &text[cue.end..end];
+    let belongs = |byte| is_name_byte(byte) || byte == joiner;
+    let tail = &text[cue.end..run_end(&text[..text.len().min(cue.end + TELLING_TAIL)], cue.end, belongs)];
     let longest_piece = tail.split(|byte| !byte.is_ascii_alphanumeric()).map(<[u8]>::len).max().unwrap_or(0);
     let is_token =
         tail.len() >= SHORTEST_TOKEN_TAIL && longest_piece >= 6 && (!is_wordlike(tail) || longest_piece >= 16);
-    is_token.then_some(cue.start..end)
+    is_token.then(|| cue.start..run_end(text, cue.end, belongs))
 }
 
 /// What stands between the markers. A diff can show one marker without the other.
@@ -129,7 +131,7 @@ pub(super) fn password_option(text: &[u8], cue: Range<usize>) -> Option<Range<us
         b'c' => &[b" -u ", b" --user "],
         _ => &[b" -p "],
     };
-    let line_end = run_end(text, cue.end, |byte| byte != b'\n').min(cue.end + 400);
+    let line_end = run_end(&text[..text.len().min(cue.end + 400)], cue.end, |byte| byte != b'\n');
     let after_option =
         |at: usize| options.iter().find(|option| text[at..].starts_with(option)).map(|option| at + option.len());
     let word_start = (cue.end - 1..line_end).find_map(after_option)?;

@@ -62,6 +62,14 @@ fn ordinary_code_is_untouched() {
 }
 
 #[test]
+fn a_long_token_goes_whole_and_a_run_of_prefixes_stays() {
+    assert_eq!(redact(&format!("a sk-{} b", "abcdefgh1".repeat(200))), format!("a {MASK} b"));
+    for text in ["sk-".repeat(20_000), "mysql".repeat(20_000)] {
+        assert_eq!(redact(&text), text);
+    }
+}
+
+#[test]
 fn a_known_key_goes_in_any_shape_and_from_object_keys() {
     let mut value = serde_json::json!({"plain-looking": ["a plain-looking b"]});
     Redactor::with_environment(vec!["plain-looking".to_owned()]).value(&mut value);

@@ -1,11 +1,12 @@
 //! What a command might lose, as far as its text tells.
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
 
 #[derive(Debug, Clone)]
 pub struct Hazard {
-    /// The simple command, as exemptions match it and reasons quote it.
-    pub command: String,
+    /// The simple command, as exemptions match it and reasons quote it. All its hazards share it.
+    pub command: Arc<str>,
     pub place: Place,
     pub kind: Kind,
 }

@@ -39,7 +39,7 @@ fn check(payload: &Payload, firing: &Firing) -> Option<Reply> {
     let judge = firing.judge()?;
     let options = Options::read(judge.settings());
     let session_started = payload.transcript_path.as_ref().and_then(|path| path.metadata().ok()?.created().ok());
-    let verdict = Verdict::of(&reading, &judge, &options, session_started);
+    let verdict = Verdict::of(&command, &reading, &judge, &options, session_started);
     let subject = reading.subject(&command);
     let reason = match verdict.tier {
         Tier::Harmless if verdict.exempted => {

@@ -7,6 +7,7 @@ mod facts;
 mod hazard;
 mod hook;
 mod lists;
+mod masks;
 mod options;
 mod question;
 mod read;

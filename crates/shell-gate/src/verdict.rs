@@ -1,7 +1,9 @@
 //! From a line's hazards to its tier, and the words for it.
 
+use std::cell::LazyCell;
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
 use judge::Judge;
@@ -10,6 +12,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::facts::{Facts, Loss};
+use crate::masks::Masks;
 use crate::options::{Mode, Options};
 use crate::read::{Reading, read};
 
@@ -35,27 +38,38 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    pub fn of(reading: &Reading, judge: &Judge, options: &Options, session_started: Option<SystemTime>) -> Self {
+    pub fn of(
+        line: &str,
+        reading: &Reading,
+        judge: &Judge,
+        options: &Options,
+        session_started: Option<SystemTime>,
+    ) -> Self {
         let (project, shared_branches) = (judge.project(), &options.project.shared_branches);
         let facts = Facts { project, shared_branches, session_started, give_up: Instant::now() + LOOKING };
+        let masks = LazyCell::new(|| Masks::of(line, judge));
         let (mut certain, mut possible, mut exempted) = (Vec::new(), Vec::new(), false);
-        for hazard in &reading.hazards {
-            if options.user.exempts(&hazard.command) {
+        // A long command can have thousands of hazards, and is matched and redacted once for all of them.
+        'commands: for hazards in reading.hazards.chunk_by(|one, next| Arc::ptr_eq(&one.command, &next.command)) {
+            let command = &hazards[0].command;
+            if options.user.exempts(command) {
                 exempted = true;
                 continue;
             }
-            let (reasons, effect) = match facts.loss(hazard) {
-                Loss::None => continue,
-                Loss::Possible(effect) => (&mut possible, effect),
-                Loss::Certain(effect) => (&mut certain, effect),
-            };
-            if reasons.len() < MOST_REASONS {
-                let reason =
-                    format!("`{}` {}.", quote(&judge.redact(&hazard.command)), one_line(&judge.redact(&effect)));
-                reasons.extend((!reasons.contains(&reason)).then_some(reason));
-            }
-            if certain.len() == MOST_REASONS {
-                break;
+            let quoted = LazyCell::new(|| quote(&masks.apply(command)));
+            for hazard in hazards {
+                let (reasons, effect) = match facts.loss(hazard) {
+                    Loss::None => continue,
+                    Loss::Possible(effect) => (&mut possible, effect),
+                    Loss::Certain(effect) => (&mut certain, effect),
+                };
+                if reasons.len() < MOST_REASONS {
+                    let reason = format!("`{}` {}.", *quoted, one_line(&masks.apply(&effect)));
+                    reasons.extend((!reasons.contains(&reason)).then_some(reason));
+                }
+                if certain.len() == MOST_REASONS {
+                    break 'commands;
+                }
             }
         }
         let (tier, reasons) = match (certain.is_empty(), possible.is_empty()) {
@@ -100,7 +114,7 @@ pub fn explain(line: &str, dir: &Path) -> Explanation {
     let options = Options::read(judge.settings());
     judge.tell_problems();
     let reading = read(line, dir);
-    let verdict = Verdict::of(&reading, &judge, &options, None);
+    let verdict = Verdict::of(line, &reading, &judge, &options, None);
     let reason = match verdict.tier {
         Tier::Harmless if verdict.exempted => "Your settings exempt it.".into(),
         Tier::Harmless if reading.hazards.is_empty() => "Every command in it is known to be harmless.".into(),

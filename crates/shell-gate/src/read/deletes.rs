@@ -87,6 +87,10 @@ pub fn find(step: &Step) -> Option<Vec<Kind>> {
 
 /// Deleting what `find` finds. With `trees`, a folder that is found goes with all that is in it.
 fn found(args: &[Word], scope: &Scope, trees: bool) -> Vec<Kind> {
+    // Each `-exec` of one `find` comes here with all of its words.
+    if !scope.affords(1, args.iter().map(Word::as_str)) {
+        return doubtful(UNKNOWN);
+    }
     let leading = |word: &&Word| matches!(word.as_str(), "-H" | "-L" | "-P" | "-E" | "-d" | "-x" | "-s");
     let args = &args[args.iter().take_while(leading).count()..];
     let (roots, expression) = args.split_at(args.iter().take_while(|word| !word.starts_with(['-', '(', '!'])).count());
@@ -102,6 +106,9 @@ fn found(args: &[Word], scope: &Scope, trees: bool) -> Vec<Kind> {
     let paths: Option<Vec<_>> = roots.iter().map(|root| scope.patterns(root)).collect();
     let Some(paths) = paths.filter(|_| deleting.iter().all(|tests| !tests.unknown)) else { return doubtful(UNKNOWN) };
     let paths = if paths.is_empty() { vec![".".into()] } else { paths.concat() };
+    if !scope.affords(deleting.len(), paths.iter().map(String::as_str)) {
+        return doubtful(UNKNOWN);
+    }
     let max_depth = expression.windows(2).find(|pair| pair[0] == "-maxdepth").and_then(|pair| pair[1].parse().ok());
     let deletion = |tests: &Tests| {
         let filter = Filter { names: tests.names.clone(), max_depth, trees, narrowed: tests.narrowed };

@@ -8,6 +8,7 @@ mod sql;
 mod writes;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use syntax::shell::{self, Command, Join, Word};
 
@@ -86,7 +87,8 @@ impl Reading {
     }
 
     fn add(&mut self, command: &str, scope: &Scope, kinds: Vec<Kind>) {
-        let hazard = |kind| Hazard { command: command.into(), place: scope.place.clone(), kind };
+        let command: Arc<str> = command.into();
+        let hazard = |kind| Hazard { command: command.clone(), place: scope.place.clone(), kind };
         self.hazards.extend(kinds.into_iter().map(hazard));
     }
 
@@ -131,7 +133,7 @@ impl Reading {
         if self.handovers == MOST_HANDOVERS {
             return self.add(&text, &scope, doubtful("hands a command on too many times to follow"));
         }
-        let scope = if machine == Machine::This { &scope } else { &Scope::on(machine) };
+        let scope = if machine == Machine::This { &scope } else { &scope.on(machine) };
         self.handovers += 1;
         match launch {
             Launch::Line(line) => drop(self.line(&line, scope)),

@@ -1,8 +1,10 @@
 //! The folder and the variables that a line has set so far, and what its words stand for there.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::env;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use glob::Pattern;
 use syntax::shell::{self, Command, Join, Options, Part, Word};
@@ -12,13 +14,17 @@ use crate::hazard::{Machine, Place, lexical};
 /// Past this many values, a word counts as unknown.
 const MOST_VALUES: usize = 256;
 const LONGEST_VALUE: usize = 4096;
+/// And so does every word, once a line has been spelled out to this many bytes.
+const MOST_SPELLED_OUT: usize = 16 << 20;
 
 #[derive(Debug, Clone, Default)]
 pub struct Scope {
     pub place: Place,
     /// Each variable's possible values as patterns, or `None` where only running the line would tell.
-    variables: HashMap<String, Option<Vec<String>>>,
+    variables: HashMap<Rc<str>, Option<Rc<[String]>>>,
     made_folders: bool,
+    /// One count for all the scopes of a line.
+    spelled_out: Rc<Cell<usize>>,
 }
 
 impl Scope {
@@ -26,8 +32,18 @@ impl Scope {
         Self { place: Place { dir: Some(dir.into()), ..Place::default() }, ..Self::default() }
     }
 
-    pub fn on(machine: Machine) -> Self {
-        Self { place: Place { machine, ..Place::default() }, ..Self::default() }
+    pub fn on(&self, machine: Machine) -> Self {
+        Self { place: Place { machine, ..Place::default() }, spelled_out: self.spelled_out.clone(), ..Self::default() }
+    }
+
+    /// Counts `copies` of `texts` against the line's limit, and returns whether they are within it.
+    pub fn affords<'t>(&self, copies: usize, texts: impl IntoIterator<Item = &'t str>) -> bool {
+        let is_within = || self.spelled_out.get() <= MOST_SPELLED_OUT;
+        if is_within() {
+            let bytes: usize = texts.into_iter().map(|text| text.len() + size_of::<String>()).sum();
+            self.spelled_out.update(|so_far| so_far.saturating_add(bytes.saturating_mul(copies)));
+        }
+        is_within()
     }
 
     pub fn has_set(&self, name: &str) -> bool {
@@ -50,7 +66,7 @@ impl Scope {
                     .filter_map(Word::assignment)
                     .for_each(|(name, value)| self.assign(&name, &[&value]));
             }
-            "read" | "unset" => self.variables.extend(operands().iter().map(|name| (name.text.clone(), None))),
+            "read" | "unset" => self.variables.extend(operands().iter().map(|name| (name.as_str().into(), None))),
             "cd" | "pushd" => {
                 let before = self.place.dir.clone();
                 self.place.dir = match operands().first() {
@@ -76,7 +92,7 @@ impl Scope {
             !word.parts.iter().any(|part| matches!(part, Part::Quoted(text) if text.contains([' ', '*', '?'])))
         };
         let values = values.filter(|_| words.iter().all(is_plain));
-        self.variables.insert(name.into(), values.map(|values| values.concat()));
+        self.variables.insert(name.into(), values.map(|values| values.concat().into()));
     }
 
     fn home(&self) -> Option<PathBuf> {
@@ -87,12 +103,15 @@ impl Scope {
     pub fn path(&self, word: &Word) -> Option<PathBuf> {
         let [pattern] = &self.patterns(word)?[..] else { return None };
         let dir = if pattern.starts_with('/') { Path::new("/") } else { self.place.dir.as_deref()? };
-        (!pattern.contains(['*', '?', '['])).then(|| lexical(dir, pattern))
+        (!pattern.contains(['*', '?', '[']))
+            .then(|| lexical(dir, pattern))
+            .filter(|path| path.as_os_str().len() <= LONGEST_VALUE)
     }
 
     /// The glob patterns that `word` may stand for.
     pub fn patterns(&self, word: &Word) -> Option<Vec<String>> {
-        if word.starts_with('~') && matches!(word.parts.first(), Some(Part::Bare(_))) {
+        let is_anothers_home = word.starts_with('~') && matches!(word.parts.first(), Some(Part::Bare(_)));
+        if is_anothers_home || !self.affords(1, [word.as_str()]) {
             return None;
         }
         word.parts.iter().try_fold(vec![String::new()], |starts, part| {
@@ -103,13 +122,13 @@ impl Scope {
                 Part::Output(line) => vec![Pattern::escape(self.output(line)?.to_str()?)],
                 Part::Stream | Part::Computed => return None,
             };
-            product(&starts, &ends)
+            product(&starts, &ends).filter(|values| self.affords(1, values.iter().map(String::as_str)))
         })
     }
 
     fn variable(&self, name: &str) -> Option<Vec<String>> {
         let path = match (self.variables.get(name), name) {
-            (Some(values), _) => return values.clone(),
+            (Some(values), _) => return values.as_deref().map(<[String]>::to_vec),
             (_, "$" | "RANDOM") => "0".into(),
             (_, "PWD") => self.place.dir.clone()?,
             (_, "HOME") => self.home().unwrap_or_else(|| "~".into()),

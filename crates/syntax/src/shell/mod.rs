@@ -133,6 +133,12 @@ impl Command {
         words.collect::<Vec<_>>().join(" ")
     }
 
+    /// The same with quotes where it had them. For showing, since quotes tell the redactor where a secret ends.
+    pub fn quoted_text(&self) -> String {
+        let words = [self.program.clone()].into_iter().chain(self.args.iter().map(Word::requoted));
+        words.collect::<Vec<_>>().join(" ")
+    }
+
     pub fn wrapper(&self, program: &str) -> Option<&Wrapper> {
         self.wrappers.iter().map(Arc::as_ref).find(|wrapper| wrapper.program == program)
     }

@@ -8,6 +8,12 @@ fn texts(line: &str) -> Vec<String> {
 }
 
 #[test]
+fn quoted_text_keeps_the_ends_of_each_value() {
+    let commands = parse(r#"run -k "a b" --password="c d" "it's" "$HOME/e" plain"#).unwrap();
+    assert_eq!(commands[0].quoted_text(), r#"run -k 'a b' --password='c d' "it's" "$HOME/e" plain"#);
+}
+
+#[test]
 fn finds_the_commands_that_would_run() {
     let cases: &[(&str, &[&str])] = &[
         ("sudo -u me env A=1 timeout -s KILL 5 /bin/rm -r 'a b'", &["rm -r a b"]),

@@ -43,6 +43,16 @@ impl Word {
         self.parts.iter().all(|part| matches!(part, Part::Bare(_) | Part::Quoted(_)))
     }
 
+    /// With all but its bare start in quotes, if any of it was quoted.
+    pub(super) fn requoted(&self) -> String {
+        if !self.parts.iter().any(|part| matches!(part, Part::Quoted(_))) {
+            return self.text.clone();
+        }
+        let (bare, rest) = self.text.split_at(if let Part::Bare(start) = &self.parts[0] { start.len() } else { 0 });
+        let quote = if rest.contains('\'') || !self.is_literal() { '"' } else { '\'' };
+        format!("{bare}{quote}{rest}{quote}")
+    }
+
     /// The two sides of `NAME=value`.
     pub fn assignment(&self) -> Option<(String, Word)> {
         let (Part::Bare(first) | Part::Quoted(first)) = self.parts.first()? else { return None };

@@ -1,0 +1,51 @@
+//! What agents write: their turns in the planner's debate, and their claims of being done.
+#![no_main]
+#![allow(dead_code)]
+
+#[path = "../../crates/planner/src/debate/parse.rs"]
+mod parse;
+
+use syntax::claims;
+
+// The plain data that `parse` takes from the rest of the planner.
+mod job {
+    pub struct Agent {
+        pub name: String,
+        pub label: String,
+        pub alias: char,
+    }
+}
+
+struct Objection {
+    id: String,
+    critic: String,
+    target: String,
+    claim: String,
+    why: String,
+    repo: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Decision {
+    Accept,
+    Reject,
+}
+
+#[derive(Clone, Copy)]
+enum Finding {
+    Confirm,
+    Refute,
+    Unknown,
+}
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let agent = |alias: char| job::Agent { name: format!("agent-{alias}"), label: format!("Agent {alias}"), alias };
+    for objection in parse::objections(text, &agent('A'), &[&agent('B'), &agent('C')]) {
+        assert!(!objection.claim.is_empty() && objection.target != objection.critic);
+    }
+    let _ = (parse::replies(text), parse::checks(text), parse::revised_plan(text));
+    for sentence in claims::statements(text) {
+        let _ = (claims::plain(sentence), claims::subjects(sentence), claims::may_claim(sentence));
+        let _ = (claims::admits(sentence), claims::is_sweeping(sentence), claims::awaits(sentence));
+    }
+});

@@ -109,6 +109,7 @@ fn personal_files_count_only_when_the_user_says_so() {
     }
     scratch.write(".metaproject/tasks.config.json", r#"{"jev": {"personal_rules": true}}"#);
     assert_eq!(asked(&scratch, "a.rs"), [""; 0]);
+    assert_eq!(asked(&scratch.at("../home"), "a.rs"), [""; 0]);
     scratch.write_user_settings(&json!({"jev": {"personal_rules": true}}));
     assert_eq!(asked(&scratch, "a.rs"), ["ignored", "local", "mine", "more"]);
 }

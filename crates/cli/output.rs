@@ -32,6 +32,12 @@ impl Output {
         if as_json { Self::json(value) } else { Ok(Self::text(value.to_string())) }
     }
 
+    /// For `--gate`. It is 3 and never 2, which would block an agent.
+    #[must_use]
+    pub fn gated(self, is_closed: bool) -> Self {
+        self.with_code(if is_closed { 3 } else { 0 })
+    }
+
     #[must_use]
     pub fn with_code(self, code: u8) -> Self {
         Self { code, ..self }

@@ -36,6 +36,7 @@ await() { until [ -e "$HOME/calls/$1" ]; do sleep 0.01; done; }
 
 # It signs with a number, so that no vendor's name is in a plan.
 answer="The $stage of number ${#name}."
+# shellcheck source=/dev/null
 [ ! -e "$HOME/script/$name.$stage" ] || . "$HOME/script/$name.$stage"
 if [ "$cli" = codex ]; then
   printf '{"type":"thread.started","thread_id":"thread-%s"}\n' "$name"

@@ -45,8 +45,7 @@ pub fn run(args: &Args) -> Outcome {
     };
     let changes = changes::read(judge.project(), &source)?;
     if args.dry_run {
-        let mut preview = Preview::default();
-        changes.iter().for_each(|change| preview += check::preview(&guard, change));
+        let preview: Preview = changes.iter().map(|change| check::preview(&guard, change)).sum();
         aside(&format!(
             "{} request(s), about {} input tokens, ${:.6}. Nothing was sent.",
             preview.requests.len(),
@@ -64,5 +63,5 @@ pub fn run(args: &Args) -> Outcome {
         Some("github") => Output::text(checked.to_annotations()),
         _ => Output::text(checked.to_text(&judge)),
     };
-    Ok(output.with_code(if args.gate && !checked.flags.is_empty() { 3 } else { 0 }))
+    Ok(output.gated(args.gate && !checked.flags.is_empty()))
 }

@@ -45,6 +45,5 @@ pub fn run(args: &Args) -> Outcome {
     if args.dry_run {
         return Output::json(&triage.preview());
     }
-    let report = triage.decide();
-    if args.json { Output::json(&report) } else { Ok(Output::text(report.to_string())) }
+    Output::either(&triage.decide(), args.json)
 }

@@ -18,5 +18,5 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let dry_run = compaction::dry_run::run(here(), args.transcript.as_deref())?;
-    if args.json { Output::json(&dry_run) } else { Ok(Output::text(dry_run.to_string())) }
+    Output::either(&dry_run, args.json)
 }

@@ -8,8 +8,6 @@ use review::merge_gate::{Gate, Options, Verdict};
 use super::here;
 use crate::output::{Outcome, Output};
 
-const CLOSER_LOOK: u8 = 3;
-
 #[derive(clap::Args)]
 pub struct Args {
     /// The branch to merge into. Questions and thresholds are read from its jev.toml
@@ -57,6 +55,5 @@ pub fn run(args: &Args) -> Outcome {
         return Output::json(&gate.preview());
     }
     let report = gate.decide();
-    let output = if args.json { Output::json(&report)? } else { Output::text(report.to_string()) };
-    Ok(output.with_code(if report.stops_the_merge() { CLOSER_LOOK } else { 0 }))
+    Ok(Output::either(&report, args.json)?.gated(report.stops_the_merge()))
 }

@@ -55,5 +55,5 @@ pub fn run(args: &Args) -> Outcome {
     if let Some(out) = &args.out {
         report.write_to(out).with_context(|| format!("cannot write {}", out.display()))?;
     }
-    if args.json { Output::json(&report) } else { Ok(Output::text(report.to_string())) }
+    Output::either(&report, args.json)
 }

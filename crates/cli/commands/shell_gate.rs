@@ -23,5 +23,5 @@ enum Action {
 pub fn run(args: &Args) -> Outcome {
     let Action::Explain { command, json } = &args.action;
     let explanation = shell_gate::explain(command, &std::path::absolute(here())?);
-    if *json { Output::json(&explanation) } else { Ok(Output::text(explanation.to_string())) }
+    Output::either(&explanation, *json)
 }

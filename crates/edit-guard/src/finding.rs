@@ -6,7 +6,8 @@ use judge::Judge;
 use project::ledger::Flag;
 use rulebook::Clause;
 
-const MOST_SHOWN: usize = 5;
+/// To an agent, at once.
+pub(crate) const MOST_SHOWN: usize = 5;
 const LONGEST_CLAUSE_SHOWN: usize = 900;
 
 #[derive(Debug, Clone)]
@@ -81,7 +82,4 @@ impl Finding {
         }
         judge.redact(&lines.join("\n")).into_owned()
     }
-
-    /// As many as an agent is shown at once.
-    pub(crate) const MOST_SHOWN: usize = MOST_SHOWN;
 }

@@ -12,6 +12,7 @@ use project::{Feature, Private};
 use serde_json::json;
 
 use crate::edits::{Edit, Edits};
+use crate::finding::MOST_SHOWN;
 use crate::memory::{Fate, Memory, line_hash};
 use crate::{Finding, Guard, Review, classify, false_flags};
 
@@ -128,10 +129,10 @@ fn check(edits: Vec<Edit>, firing: &Firing) -> Reply {
     let reply = if findings.is_empty() {
         Reply::silent()
     } else {
-        Reply::context(Finding::render(&findings, Finding::MOST_SHOWN, any_judge))
+        Reply::context(Finding::render(&findings, MOST_SHOWN, any_judge))
     };
     for (edit, checked) in checked.into_iter().enumerate() {
-        checked.review.record(|index| news.iter().take(Finding::MOST_SHOWN).any(|shown| *shown == (edit, index)));
+        checked.review.record(|index| news.iter().take(MOST_SHOWN).any(|shown| *shown == (edit, index)));
     }
     reply
 }
@@ -197,7 +198,7 @@ fn choose(checked: &mut [Checked], agent: Option<&str>, memory: &mut Memory) -> 
     }
     let finding = |(edit, index): &(usize, usize)| &checked[*edit].review.findings[*index];
     news.sort_by(|one, other| finding(other).likelihood().total_cmp(&finding(one).likelihood()));
-    for place @ (edit, index) in news.iter().take(Finding::MOST_SHOWN) {
+    for place @ (edit, index) in news.iter().take(MOST_SHOWN) {
         memory.remember(checked[*edit].review.flag_id(*index), agent, &checked[*edit].file, finding(place));
     }
     news

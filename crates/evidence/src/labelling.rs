@@ -4,9 +4,8 @@ use std::collections::HashSet;
 use std::{fmt, io};
 
 use project::labels::{Author, Label, Verdict};
-use project::ledger::{Flag, Outcome, Row};
+use project::ledger::{Flag, Outcome, Row, Summary};
 use project::{Feature, Project};
-use serde::de::IgnoredAny;
 
 #[derive(Debug, thiserror::Error)]
 pub enum LabelError {
@@ -58,7 +57,7 @@ pub fn label(project: &Project, id: &str, judgement: &Judgement) -> Result<Strin
 /// A decision that no person has labelled.
 pub struct Unlabelled {
     pub id: String,
-    row: Row<IgnoredAny>,
+    row: Summary,
     flag: Option<Flag>,
     /// The flagged clause as it reads now.
     pub clause_text: Option<String>,
@@ -70,7 +69,7 @@ pub fn unlabelled(project: &Project, clauses: &[rulebook::Clause]) -> io::Result
     let labels = project.labels().current()?;
     let mut seen = HashSet::new();
     let mut waiting = Vec::new();
-    project.ledger().read(|row: Row<IgnoredAny>| {
+    project.ledger().read(|row: Summary| {
         let is_offered = match row.outcome {
             Outcome::Flagged => true,
             Outcome::Clean => row.feature == Feature::MergeGate,

@@ -46,7 +46,7 @@ impl fmt::Display for Rate {
         };
         let Self { count, of, .. } = self;
         formatter.pad(&if self.is_share {
-            format!("{:.0}% ({count} of {of}; {:.0}–{:.0}%)", value * 100.0, low * 100.0, high * 100.0)
+            format!("{:.0}% ({count} of {of}; {:.0}–{:.0}%)", value * 100.0, low * 100.0, (high * 100.0).max(1.0))
         } else {
             format!("{value:.2} ({count} in {of}; {low:.2}–{high:.2})")
         })

@@ -26,16 +26,23 @@ pub struct Preview {
     pub requests: Vec<Value>,
     pub input_tokens: u64,
     pub cost: f64,
-    /// Questions that would not be asked.
+    /// Questions that would not be asked, and why.
     pub unasked: usize,
+    pub cause: Option<Cause>,
 }
 
-impl std::ops::AddAssign for Preview {
-    fn add_assign(&mut self, mut other: Self) {
-        self.requests.append(&mut other.requests);
-        self.input_tokens += other.input_tokens;
-        self.cost += other.cost;
-        self.unasked += other.unasked;
+impl std::iter::Sum for Preview {
+    fn sum<I: Iterator<Item = Self>>(previews: I) -> Self {
+        previews.fold(Self::default(), |mut all, one| {
+            all.requests.extend(one.requests);
+            Self {
+                requests: all.requests,
+                input_tokens: all.input_tokens + one.input_tokens,
+                cost: all.cost + one.cost,
+                unasked: all.unasked + one.unasked,
+                cause: all.cause.or(one.cause),
+            }
+        })
     }
 }
 
@@ -91,7 +98,13 @@ impl Packed {
         let requests = self.requests(model);
         let input_tokens = requests.iter().map(|request| tokens::request(request) as u64).sum();
         let requests = requests.iter().map(|request| serde_json::json!(request)).collect();
-        Preview { requests, input_tokens, cost: provider.price(input_tokens), unasked: self.unasked }
+        Preview {
+            requests,
+            input_tokens,
+            cost: provider.price(input_tokens),
+            unasked: self.unasked,
+            cause: self.cause.clone(),
+        }
     }
 }
 

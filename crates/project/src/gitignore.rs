@@ -1,6 +1,6 @@
 //! Whether git ignores a path, without the millisecond that running git costs in the usual case.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -17,6 +17,7 @@ const LARGEST_IGNORE_FILE: u64 = 8 << 20;
 pub(crate) struct Ignores {
     config: OnceLock<Config>,
     texts: Mutex<HashMap<PathBuf, Arc<str>>>,
+    tracked: Mutex<HashMap<String, HashSet<String>>>,
 }
 
 #[derive(Debug)]
@@ -28,11 +29,22 @@ struct Config {
 impl Ignores {
     /// `path` is relative to the root. A tracked file is never ignored.
     pub(crate) fn covers(&self, project: &Project, path: &str) -> bool {
-        let is_tracked =
-            || Git::at(project.root()).bytes(["ls-files", "--", path]).is_ok_and(|listed| !listed.is_empty());
         // Nothing under an ignored folder can be let in again, so the outermost match decides.
         let mut steps = path.match_indices('/').map(|(end, _)| (&path[..end], true)).chain([(path, false)]);
-        steps.any(|(step, is_dir)| self.matches(project, step, is_dir)) && !is_tracked()
+        steps
+            .find(|(step, is_dir)| self.matches(project, step, *is_dir))
+            .is_some_and(|(step, _)| !self.is_tracked(project, step, path))
+    }
+
+    /// Git is asked once for all that lies under one ignored name.
+    fn is_tracked(&self, project: &Project, ignored: &str, path: &str) -> bool {
+        let list = || project.git().names(["ls-files", "-z", "--", ignored]).unwrap_or_default().into_iter().collect();
+        self.tracked
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(ignored.to_owned())
+            .or_insert_with(list)
+            .contains(path)
     }
 
     fn matches(&self, project: &Project, path: &str, is_dir: bool) -> bool {

@@ -69,11 +69,15 @@ impl Labels {
         let mut current = indexmap::IndexMap::<String, Label>::new();
         match File::open(self.dir.join("labels.jsonl")) {
             Err(error) if files::is_absent(&error) => {}
-            file => drop(read_lines(file?, |label: Label| {
-                if current.get(&label.id).is_none_or(|earlier| earlier.by <= label.by) {
-                    current.insert(label.id.clone(), label);
-                }
-            })?),
+            file => drop(read_lines(
+                file?,
+                |_| (),
+                |label: Label| {
+                    if current.get(&label.id).is_none_or(|earlier| earlier.by <= label.by) {
+                        current.insert(label.id.clone(), label);
+                    }
+                },
+            )?),
         }
         Ok(current)
     }

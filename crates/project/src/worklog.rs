@@ -8,10 +8,9 @@ use std::path::Path;
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde::Serialize;
-use serde::de::IgnoredAny;
 
 use crate::labels::{Author, Verdict};
-use crate::ledger::{Flag, LONGEST_LINE, MASK, Outcome, Row};
+use crate::ledger::{Flag, LONGEST_LINE, MASK, Outcome, Summary};
 use crate::{Feature, Project, files};
 
 const LARGEST_FILE: u64 = 32 << 20;
@@ -72,7 +71,7 @@ impl Worklog {
     /// on now, held against its files.
     pub fn of_worktrees(project: &Project, only: Option<&Path>) -> Self {
         let mut branches: HashMap<String, Option<Option<String>>> = HashMap::new();
-        let is_current = |row: &Row<IgnoredAny>| {
+        let is_current = |row: &Summary| {
             let root = Path::new(&row.worktree);
             let branch_now =
                 || (root.is_dir() && only.is_none_or(|only| only == root)).then(|| Project::find(root).branch());
@@ -85,14 +84,14 @@ impl Worklog {
 
     fn gather(
         project: &Project,
-        mut is_wanted: impl FnMut(&Row<IgnoredAny>) -> bool,
+        mut is_wanted: impl FnMut(&Summary) -> bool,
         read: impl Fn(&str, &str) -> Option<String>,
     ) -> Self {
         let mut log = Self::default();
         let mut acted_on = HashSet::new();
         let mut unchecked = IndexMap::<(String, String), (usize, String)>::new();
         // A ledger that cannot be read holds nothing to list, and `status` reports on it.
-        let _ = project.ledger().read(|row: Row<IgnoredAny>| match row.feature {
+        let _ = project.ledger().read(|row: Summary| match row.feature {
             Feature::EditGuard if is_wanted(&row) => {
                 acted_on.extend(strings(&row.detail["acted_on"]));
                 let open = |(id, flag): (String, &Flag)| OpenFlag {

@@ -95,7 +95,7 @@ pub enum Reason {
     SwitchedOff,
     #[error("this is the file being edited")]
     OwnFile,
-    #[error("personal; `jev.personal_rules` in your auth.json lets it count")]
+    #[error("personal or git-ignored; `jev.personal_rules` in your auth.json lets it count")]
     Personal,
     #[error("not read, because {0}")]
     #[serde(skip)]

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use project::glob::Globs;
-use project::{Private, Problem, Project, files, short_hash};
+use project::{Private, Problem, Project, User, files, short_hash};
 
 use crate::sources::Kind;
 use crate::{Clause, Reason, front_matter, markdown};
@@ -35,7 +35,10 @@ pub(crate) fn admit(
     is_import: bool,
     personal_counts: bool,
 ) -> Result<String, Reason> {
-    if matches!(kind, Kind::Personal | Kind::UsersOwn) && !personal_counts {
+    // With the home folder as the project, the user's own files look like the project's.
+    let is_users_own =
+        || User::claude_dir().is_some_and(|dir| dir.starts_with(project.root()) && path.starts_with(dir));
+    if !personal_counts && (matches!(kind, Kind::Personal | Kind::UsersOwn) || is_users_own()) {
         return Err(Reason::Personal);
     }
     let in_main_checkout = || Project::find(project.main_checkout()).public_name(path);

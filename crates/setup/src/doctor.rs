@@ -5,7 +5,8 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use project::ledger::Row;
+use edit_guard::Guard;
+use judge::Judge;
 use project::{External, Project, Settings};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -63,6 +64,7 @@ pub fn run(dir: &Path) -> Vec<Diagnosis> {
             format!("{}, key from {}", status.route.clone().unwrap_or_default(), route.key_origin()),
         ),
     });
+    found.push(rules(dir));
     found.extend(status.problems.iter().map(|problem| diagnosis(Health::Bad, "settings", problem.to_string())));
 
     let guard = &status.hooks[0];
@@ -79,6 +81,16 @@ pub fn try_sample(command: Option<Vec<String>>, may_send: bool) -> Vec<Diagnosis
     sample(&command, may_send).unwrap_or_else(|error| {
         vec![diagnosis(Health::Bad, "sample edit", format!("cannot run `{}`: {error}", command.join(" ")))]
     })
+}
+
+fn rules(dir: &Path) -> Diagnosis {
+    let selection = Guard::new(&Judge::for_command(project::Feature::EditGuard, dir)).clauses(None);
+    let own = selection.clauses.iter().filter(|clause| !clause.is_from_pack).count();
+    let files = selection.left_out.iter().filter(|left_out| left_out.clause.is_none());
+    let left_out: String =
+        files.take(3).map(|left_out| format!("; left out {} ({})", left_out.file, left_out.reason)).collect();
+    let health = if own == 0 || !left_out.is_empty() { Health::Note } else { Health::Good };
+    diagnosis(health, "rules", format!("{own} clause(s) of this project's own, which `keryx rules` lists{left_out}"))
 }
 
 fn installation(hook: &HookStatus) -> Vec<Diagnosis> {
@@ -136,7 +148,7 @@ fn sample(command: &[String], may_send: bool) -> io::Result<Vec<Diagnosis>> {
         ),
     }];
     if may_send {
-        Project::find(root).ledger().read(|row: Row| {
+        Project::find(root).ledger().read(|row| {
             found.push(match row.cause {
                 Some(cause) => diagnosis(Health::Bad, "Jev", cause.message),
                 None => diagnosis(

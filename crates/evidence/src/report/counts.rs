@@ -8,8 +8,7 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 use judge::Usage;
 use project::Feature;
-use project::ledger::{Ledger, Outcome, Row};
-use serde::de::IgnoredAny;
+use project::ledger::{Ledger, Outcome, Summary};
 
 use super::BINS;
 
@@ -48,7 +47,7 @@ pub(super) struct Counts {
 impl Counts {
     pub fn read(ledger: &Ledger, since: Timestamp) -> io::Result<Self> {
         let mut counts = Self::default();
-        counts.torn_lines = ledger.read(|row: Row<IgnoredAny>| {
+        counts.torn_lines = ledger.read(|row: Summary| {
             if row.at >= since && row.outcome != Outcome::Skipped {
                 counts.add(row);
             }
@@ -56,7 +55,7 @@ impl Counts {
         Ok(counts)
     }
 
-    fn add(&mut self, row: Row<IgnoredAny>) {
+    fn add(&mut self, row: Summary) {
         let feature = self.features.entry(row.feature).or_default();
         feature.decisions += 1;
         feature.flags += row.flags.len() as u64;

@@ -7,10 +7,11 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use memchr::memmem::Finder;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use row::{Cause, Flag, LONGEST_LINE, MASK, Outcome, Row, VERSION, new_id};
+pub use row::{Cause, Flag, LONGEST_LINE, MASK, Outcome, Row, Summary, VERSION, new_id};
 pub use today::{Activity, RecentFlag, Tally, day_of};
 
 use crate::files;
@@ -52,7 +53,7 @@ impl Ledger {
         let _lock = self.lock()?;
         let (before, after) = append_line(&self.path(), row)?;
         if before / TALLY_EVERY != after / TALLY_EVERY {
-            let mut tally = self.today();
+            let mut tally = self.tally();
             if after >= FILE_SIZE {
                 self.rotate()?;
                 tally.start_new_file();
@@ -70,10 +71,9 @@ impl Ledger {
         fs::rename(self.path(), self.older(1))
     }
 
-    /// Visits every row, oldest first, and returns how many torn lines were skipped. `T` is
-    /// [`Row`], or a struct of just the fields that the caller needs.
-    pub fn read<T: DeserializeOwned>(&self, mut visit: impl FnMut(T)) -> io::Result<usize> {
-        self.files().iter().map(|path| read_lines(File::open(path)?, &mut visit)).sum()
+    /// Visits every row, oldest first, and returns how many torn lines were skipped.
+    pub fn read(&self, mut visit: impl FnMut(Summary)) -> io::Result<usize> {
+        self.files().iter().map(|path| read_summaries(File::open(path)?, &mut visit)).sum()
     }
 
     /// The row with this id, searched for from the newest file back.
@@ -103,12 +103,31 @@ pub(crate) fn append_line(path: &Path, value: &impl Serialize) -> io::Result<(u6
     Ok((length, length + line.len() as u64))
 }
 
+/// The answers are most of a row, and cutting them out is ten times faster than parsing past them.
+/// These marks cannot stand inside a string, where their quotes would be escaped.
+fn read_summaries(source: impl Read, visit: impl FnMut(Summary)) -> io::Result<usize> {
+    let (opening, closing) = (Finder::new(r#","answers":{"#), Finder::new(r#"},"usage":{"requests":"#));
+    let cut_answers = |line: &mut Vec<u8>| {
+        if let Some(start) = opening.find(line).map(|at| at + opening.needle().len())
+            && let Some(length) = closing.find(&line[start..])
+        {
+            line.drain(start..start + length);
+        }
+    };
+    read_lines(source, cut_answers, visit)
+}
+
 /// Visits each line that parses, and returns how many did not.
-pub fn read_lines<T: DeserializeOwned>(source: impl Read, mut visit: impl FnMut(T)) -> io::Result<usize> {
+pub(crate) fn read_lines<T: DeserializeOwned>(
+    source: impl Read,
+    prepare: impl Fn(&mut Vec<u8>),
+    mut visit: impl FnMut(T),
+) -> io::Result<usize> {
     let mut reader = BufReader::with_capacity(1 << 16, source);
     let mut line = Vec::new();
     let mut torn = 0;
     while reader.read_until(b'\n', &mut line)? > 0 {
+        prepare(&mut line);
         match str::from_utf8(&line).ok().and_then(|line| serde_json::from_str(line).ok()) {
             Some(value) => visit(value),
             None => torn += usize::from(!line.trim_ascii().is_empty()),

@@ -71,7 +71,9 @@ pub const MASK: &str = "[REDACTED]";
 /// A stored line is cut after this many characters.
 pub const LONGEST_LINE: usize = 240;
 
-/// `Answers` is [`serde::de::IgnoredAny`] for a reader that has no use for the bulk of a row.
+/// A row without its answers.
+pub type Summary = Row<serde::de::IgnoredAny>;
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Row<Answers = IndexMap<String, Option<Answer>>> {
     pub v: u32,

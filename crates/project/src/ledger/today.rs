@@ -5,10 +5,9 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
 use jiff::Timestamp;
-use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Flag, Ledger, Outcome, Row, read_lines};
+use super::{Cause, Flag, Ledger, Outcome, Summary, read_summaries};
 use crate::{Feature, Store};
 
 const RECENT_FLAGS: usize = 10;
@@ -52,7 +51,7 @@ impl Tally {
         self.offset = 0;
     }
 
-    fn add(&mut self, row: Row<IgnoredAny>) {
+    fn add(&mut self, row: Summary) {
         let activity = self.features.entry(row.feature).or_default();
         activity.last_fired = activity.last_fired.max(Some(row.at));
         if day_of(row.at) == self.day {
@@ -82,7 +81,7 @@ impl Tally {
             *self = Self { day: self.day, ..Self::default() };
         }
         file.seek(SeekFrom::Start(self.offset))?;
-        read_lines(file.take(length - self.offset), |row| self.add(row))?;
+        read_summaries(file.take(length - self.offset), |row| self.add(row))?;
         self.offset = length;
         Ok(())
     }
@@ -95,7 +94,23 @@ pub fn day_of(time: Timestamp) -> i64 {
 
 impl Ledger {
     pub fn today(&self) -> Tally {
-        let mut tally: Tally = Store::new(self.dir.clone()).load("today").unwrap_or_default();
+        // The lock keeps a rotation out, and is not worth making a folder for.
+        let _lock = self.path().exists().then(|| self.lock());
+        let saved_offset = self.saved_tally().offset;
+        let tally = self.tally();
+        if tally.offset.abs_diff(saved_offset) > super::TALLY_EVERY {
+            self.save_tally(&tally);
+        }
+        tally
+    }
+
+    fn saved_tally(&self) -> Tally {
+        Store::new(self.dir.clone()).load("today").unwrap_or_default()
+    }
+
+    /// The caller holds the lock.
+    pub(super) fn tally(&self) -> Tally {
+        let mut tally = self.saved_tally();
         let today = day_of(Timestamp::now());
         if tally.day != today {
             tally.day = today;

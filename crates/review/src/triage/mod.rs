@@ -102,15 +102,7 @@ impl<'a> Triage<'a> {
 
     pub fn preview(&self) -> Preview {
         let inquiries = self.cases.iter().filter_map(|case| self.inquiry(case, &self.signals(case)));
-        inquiries.map(|inquiry| self.judge.preview([inquiry])).fold(Preview::default(), |mut all, one| {
-            all.requests.extend(one.requests);
-            Preview {
-                input_tokens: all.input_tokens + one.input_tokens,
-                cost: all.cost + one.cost,
-                unasked: all.unasked + one.unasked,
-                ..all
-            }
-        })
+        inquiries.map(|inquiry| self.judge.preview([inquiry])).sum()
     }
 
     pub fn decide(self) -> Report {

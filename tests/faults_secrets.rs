@@ -13,7 +13,7 @@ use testkit::{DUMMY_KEY, Fault, StandIn};
 const PIECE: usize = 8;
 
 /// The first `@` stands for the secret. It has small letters and digits only, so that looking random does not give it away.
-const PLANTS: [&str; 21] = [
+const PLANTS: [&str; 22] = [
     "ghp_@",
     "glpat-@",
     "sk-ant-api03-@",
@@ -32,6 +32,7 @@ const PLANTS: [&str; 21] = [
     "mysql -u root -p@ app",
     "deploy --token @ --yes",
     "deploy --password 'my own @'",
+    "pytest --password 'my own @'",
     "the password is @ for now",
     "\n-----BEGIN PRIVATE KEY-----\n@\n-----END PRIVATE KEY-----",
     // Known only from the environment.

@@ -143,7 +143,7 @@ impl Reader<'_> {
                     match edit {
                         Edit::File(file) => self.file_edited(&folder_after(&line[..at], &cwd).join(file)),
                         Edit::Tree => {
-                            self.edited(format!("`{}`", command.text().split('\n').next().unwrap_or_default()))
+                            self.edited(format!("`{}`", command.quoted_text().split('\n').next().unwrap_or_default()))
                         }
                     }
                 }

@@ -123,7 +123,9 @@ impl<'a, Events: Iterator<Item = (Event<'a>, Range<usize>)>> Reader<'a, Events> 
                 cells.collect::<Vec<Text>>()
             })
         };
-        let Some(headers) = row() else { return Block::Table(Vec::new()) };
+        let Some(mut headers) = row() else { return Block::Table(Vec::new()) };
+        // Every row repeats them.
+        headers.iter_mut().for_each(|header| header.words = super::shortened(&header.words, super::LONGEST_HEADING));
         let labelled = |cells: Vec<Text>| {
             let filled: Vec<_> = headers.iter().zip(&cells).filter(|(_, cell)| !cell.words.is_empty()).collect();
             let parts = filled.iter().map(|(header, cell)| {

@@ -150,18 +150,18 @@ impl Splitter {
                     }
                     Some(list @ (Block::List { .. } | Block::Table(_))) if plainly::is_lead_in(&text.words) => {
                         let mut pieces = prose::pieces(&text.words);
-                        let lead = pieces.pop().map(|(lines_down, words)| (lines_down, Text { words, ..text.clone() }));
+                        let lead = pieces.pop().map(|(lines_down, words)| (lines_down, Text { words, ..*text }));
                         pieces.into_iter().for_each(|(lines_down, words)| {
-                            self.add(Text { words, ..text.clone() }, lines_down, leads, false)
+                            self.add(Text { words, ..*text }, lines_down, leads, false)
                         });
                         if let Some((lines_down, lead)) = lead {
                             self.parent(lead, lines_down, std::slice::from_ref(*list), leads, false);
                         }
                         blocks.next();
                     }
-                    _ => prose::pieces(&text.words).into_iter().for_each(|(lines_down, words)| {
-                        self.add(Text { words, ..text.clone() }, lines_down, leads, false)
-                    }),
+                    _ => prose::pieces(&text.words)
+                        .into_iter()
+                        .for_each(|(lines_down, words)| self.add(Text { words, ..*text }, lines_down, leads, false)),
                 },
                 Block::List { items, .. } => items.iter().for_each(|item| self.item(item, leads)),
                 Block::Table(rows) => rows.iter().for_each(|row| self.add(row.clone(), 0, leads, false)),

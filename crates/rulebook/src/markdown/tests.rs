@@ -25,6 +25,13 @@ fn items_keep_the_sense_of_their_parents_and_headings() {
 }
 
 #[test]
+fn a_long_table_header_is_not_repeated_whole() {
+    let source = format!("| {} |\n|-|\n{}", "word ".repeat(2000), "| Never a |\n".repeat(3));
+    let lengths: Vec<usize> = clauses("R.md", &source).iter().map(|(clause, _)| clause.text.len()).collect();
+    assert_eq!(lengths, [LONGEST_HEADING + "…: Never a".len(); 3]);
+}
+
+#[test]
 fn front_matter_comments_and_fences_yield_nothing() {
     let source = "---\npaths:\n  - src\n---\n<!--\n- Never a\n-->\n```md\n- Never b\n```\n<rules>\n- Never use globals <!-- c -->\n</rules>\n";
     assert_eq!(asked(source), ["R.md#root-1@12 Never use globals"]);

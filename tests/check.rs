@@ -119,6 +119,8 @@ fn replay_states_the_cost_first_and_shows_noisy_and_dead_rules() {
     assert_eq!((&clauses[0]["examples"][0]["file"], &clauses[0]["examples"][0]["line"]), (&json!("c.rs"), &json!(2)));
     assert!(scratch.keryx("replay").success().stdout.contains("# Never fired (1)"));
 
+    assert_eq!(scratch.keryx("report --json").json()["guard"]["clauses"][0]["flags"], 2);
+
     jev.take_requests();
     let capped = scratch.keryx("replay -n 3 --json --max-cost 0.00003").success().json();
     assert_eq!((jev.requests().len(), &capped["stoppedAtMaxCost"]), (1, &json!(2)));

@@ -218,9 +218,14 @@ fn a_missing_answer_is_not_checked_and_the_others_still_count() {
 fn an_explicit_false_stops_the_whole_feature() {
     let jev = StandIn::start();
     let scratch = project(&jev, "- Never use globals.\n");
-    scratch.write_switches(&json!({"edit_guard": false}));
-    assert_eq!(scratch.edit("a.rs", "<<<<<<< HEAD\n").stdout, "");
-    assert!(jev.requests().is_empty() && scratch.ledger().is_empty());
+    let spellings = [json!({"review.jev.edit_guard": false}), json!({"review": {"jev": {"Edit-Guard": "off"}}})];
+    for switches in [json!({"review": {"jev": {"edit_guard": false}}})].into_iter().chain(spellings) {
+        scratch.write(".metaproject/tasks.config.json", switches.to_string());
+        assert_eq!(scratch.edit(&format!("{}.rs", fastrand::u64(..)), "<<<<<<< HEAD\n").stdout, "");
+    }
+    assert!(scratch.ledger().is_empty());
+    scratch.keryx("check").success();
+    assert!(jev.requests().is_empty());
 }
 
 #[test]

@@ -172,6 +172,7 @@ fn off_is_read_as_users_type_it_and_an_unreadable_file_counts_as_off() {
     for (text, is_news) in [
         ("\u{feff}{\r\n\"external\": \"OFF\"}\r\n", false),
         (r#"{"external": false}"#, false),
+        (r#"{"external": "on", "review": {"jev": {"external": "off"}}}"#, false),
         (r#"{"external": "of"}"#, true),
         ("{,}", true),
     ] {
@@ -235,4 +236,16 @@ fn the_profile_names_each_source() {
         scratch.read_json(CONFIG),
         json!({"kept": 1, "external": "off", "review": {"jev": {"edit_guard": true, "ci_triage": true, "select": true}}})
     );
+}
+
+#[test]
+fn a_plugin_user_is_told_when_a_projects_switch_sends_their_commands() {
+    let jev = StandIn::start();
+    let scratch = project(&jev).with_env("JEV_FROM_PLUGIN", "jev-shell-gate");
+    scratch.write_switches(&json!({"shell_gate": true}));
+    let payload =
+        json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "frobnicate --force"}});
+    let told = [(); 2]
+        .map(|()| scratch.hook("jev-shell-gate", &payload).message.contains("sends parts of the session to TypeSafe"));
+    assert_eq!(told, [true, false]);
 }

@@ -83,7 +83,8 @@ fn experiential_gets_32_questions_a_request_all_at_once() {
 fn a_self_hosted_server_gets_no_other_routes_key() {
     let jev = StandIn::start();
     let scratch = project().with_env("TYPESAFE_API_KEY", DUMMY_KEY);
-    assert_eq!(scratch.keryx("auth self-hosted").code, Some(1));
+    assert_eq!(["self-hosted", "vercel"].map(|route| scratch.keryx(&format!("auth {route}")).code), [Some(1); 2]);
+    assert!(!scratch.path(AUTH).exists());
     scratch.keryx(&format!("auth self-hosted --url {} --model local", jev.url())).success();
     scratch.edit("a.rs", "a();\n");
     assert_eq!(key_and_model(&jev), (String::new(), "local".to_owned()));

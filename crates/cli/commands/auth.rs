@@ -40,9 +40,6 @@ pub fn run(args: &Args) -> Outcome {
     let (url, model) = (args.url.as_deref(), args.model.as_deref());
     let saved = match args.route {
         Some(provider) if args.forget => Some(switches::forget_route(provider)?),
-        Some(Provider::SelfHosted) if url.is_none() && User::read().url_of(Provider::SelfHosted).is_none() => {
-            bail!("self-hosted needs --url")
-        }
         Some(provider) => {
             Some(switches::choose_route(&Choice { provider, key: read_key(provider)?.as_deref(), url, model })?)
         }

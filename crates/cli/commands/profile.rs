@@ -26,7 +26,7 @@ pub fn run(args: &Args) -> Outcome {
     let settings = Settings::read(&project, None);
     let standings = DEFAULT_ON.map(|feature| (feature, Standing::of(feature, &settings)));
     // A feature with no switch, so that only what blocks all requests shows.
-    let blocked = Standing::of(Feature::Check, &settings).route.err();
+    let blocked = Standing::of(Feature::Replay, &settings).route.err();
     if args.json {
         let entry = |(feature, standing): &(Feature, Standing)| {
             (feature.key().to_owned(), json!({"value": standing.enabled, "source": standing.source}))

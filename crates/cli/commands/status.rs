@@ -40,6 +40,11 @@ pub fn hook_lines(status: &Status, hook: &HookStatus) -> Vec<String> {
         Some(cause) if hook.runs => format!("on, local checks only: {}", cause.message),
         Some(cause) => format!("off: {}", cause.message),
     };
+    let enabled = if hook.runs && !hook.enabled {
+        "without Jev".to_owned()
+    } else {
+        format!("{} ({})", hook.enabled, hook.source.name())
+    };
     let mut lines = vec![
         if hook.installed {
             format!("installed: true ({})", places.join("; "))
@@ -50,7 +55,7 @@ pub fn hook_lines(status: &Status, hook: &HookStatus) -> Vec<String> {
             "binary: {}",
             if hook.binary_found { "found" } else { "MISSING; run install.sh, then install the hook again" }
         ),
-        format!("enabled: {} ({})", hook.enabled, hook.source.name()),
+        format!("enabled: {enabled}"),
         format!("effective: {effect}"),
     ];
     if hook.name == Hook::EDIT_GUARD.name {

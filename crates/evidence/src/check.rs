@@ -8,6 +8,8 @@ use syntax::diff::FileChange;
 
 use crate::{REQUESTS_IN_FLIGHT, Tick};
 
+const MOST_IDS: usize = 6;
+
 #[derive(Debug, Serialize)]
 pub struct Flagged {
     /// To label it by.
@@ -75,6 +77,7 @@ pub fn run(guard: &Guard, changes: &[FileChange], tick: Tick) -> Checked {
     });
     let mut all = Checked::default();
     for mut checked in each {
+        checked.flags.sort_by_key(|flagged| flagged.flag.line);
         all.files += checked.files;
         all.usage += checked.usage;
         all.flags.append(&mut checked.flags);
@@ -106,26 +109,24 @@ pub(crate) fn by_cause(unchecked: &[Passed]) -> Vec<String> {
 
 impl Checked {
     fn summary(&self) -> Vec<String> {
-        let counts = format!(
-            "{} flag(s) in {} file(s), {} more skipped; {}.",
-            self.flags.len(),
-            self.files,
-            self.skipped.len(),
-            self.usage
-        );
+        let reasons: indexmap::IndexSet<&str> = self.skipped.iter().map(|passed| passed.cause.kind.as_str()).collect();
+        let skipped = match self.skipped.len() {
+            0 if self.files == 0 => {
+                return vec!["There are no changes to check. A file that you name is checked whole.".to_owned()];
+            }
+            0 => String::new(),
+            count => format!(", {count} more skipped ({})", Vec::from_iter(reasons).join(", ")),
+        };
+        let counts = format!("{} flag(s) in {} file(s){skipped}; {}.", self.flags.len(), self.files, self.usage);
         [by_cause(&self.unchecked), vec![counts]].concat()
     }
 
     pub fn to_text(&self, judge: &Judge) -> String {
         let findings: Vec<&Finding> = self.flags.iter().map(|flagged| &flagged.finding).collect();
         let ids: Vec<&str> = self.flags.iter().map(|flagged| flagged.id.as_str()).collect();
-        let flags = (!findings.is_empty()).then(|| {
-            format!(
-                "{}\n\nIds to label them by, in order: {}",
-                Finding::render(&findings, usize::MAX, judge),
-                ids.join(" ")
-            )
-        });
+        let ids = if ids.len() <= MOST_IDS { ids.join(" ") } else { "in --json; `keryx label` needs none".to_owned() };
+        let flags = (!findings.is_empty())
+            .then(|| format!("{}\n\nIds to label them by: {ids}", Finding::render(&findings, usize::MAX, judge)));
         flags.into_iter().chain(self.summary()).collect::<Vec<_>>().join("\n")
     }
 

@@ -15,6 +15,9 @@ use crate::{Endpoint, Request, Route};
 /// A thousand answers take under 100 KB.
 const LONGEST_REPLY: u64 = 2 << 20;
 
+/// ureq clears both buffers, and at its default size that is a sixth of a hook's page faults.
+const BUFFER_SIZE: usize = 32 << 10;
+
 /// Enough for every request of several decisions at once.
 const IDLE_CONNECTIONS: usize = 32;
 
@@ -82,6 +85,8 @@ pub fn http_config(endpoint: &Endpoint) -> ConfigBuilder<AgentScope> {
         .tls_config(tls)
         .proxy(proxy)
         .max_redirects(0)
+        .input_buffer_size(BUFFER_SIZE)
+        .output_buffer_size(BUFFER_SIZE)
         .http_status_as_error(false)
         .user_agent(concat!("keryx/", env!("CARGO_PKG_VERSION")))
         .max_idle_age(Wire::LONGEST_IDLE)

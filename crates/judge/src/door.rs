@@ -171,6 +171,7 @@ impl Judge {
             match self.sender.send(route, &requests, &self.caller, &self.settings.user) {
                 Ok(results) => {
                     self.announce_default();
+                    self.announce_opt_in(route);
                     ruling.take_in(&requests, results);
                 }
                 Err(paused) => ruling.cause = Some(paused),
@@ -178,6 +179,17 @@ impl Judge {
         }
         ruling.unasked = packed.unasked;
         ruling.cause = ruling.cause.take().or_else(|| packed.cause.clone());
+    }
+
+    /// With the plugin, a project's switch can turn on a hook that this user never installed.
+    fn announce_opt_in(&self, route: &Route) {
+        if self.feature.is_opt_in() && std::env::var_os(crate::hook::PLUGIN_VARIABLE).is_some() {
+            let (title, key, provider) = (self.feature.title(), self.feature.key(), route.provider.name());
+            let text = format!(
+                "The {title} is switched on here, and sends parts of the session to {provider}, with secrets redacted. To stop it: `keryx external off`, or `review.jev.{key}: false` in your auth.json."
+            );
+            self.notify(Notice::once_a_project(key, text));
+        }
     }
 
     /// Has the relay open a connection, so that the first request finds one.

@@ -14,7 +14,7 @@ use crate::notice::Notices;
 use crate::{Cause, Entry, Judge};
 
 /// `hooks/launch.sh` sets it to the binary's name.
-const PLUGIN_VARIABLE: &str = "JEV_FROM_PLUGIN";
+pub(crate) const PLUGIN_VARIABLE: &str = "JEV_FROM_PLUGIN";
 
 /// One firing of a hook. It touches the disk only when asked, so an event with nothing to check
 /// costs next to nothing.

@@ -39,7 +39,7 @@ pub struct Standing {
 
 impl Standing {
     pub fn of(feature: Feature, settings: &Settings) -> Self {
-        let switch = if feature == Feature::Classify { Feature::EditGuard } else { feature };
+        let switch = if matches!(feature, Feature::Classify | Feature::Check) { Feature::EditGuard } else { feature };
         let explicit = settings.switches.explicit(switch);
         let runs = explicit.unwrap_or(!feature.is_opt_in());
         let route = settings.user.route();

@@ -49,13 +49,16 @@ impl External {
             Ok(document) => document,
             Err(error) => return Self::Unreadable { scope, reason: error.to_string() },
         };
-        let Some(value) =
-            document.fields.iter().find(|(key, value)| key.eq_ignore_ascii_case("external") && !value.is_null())
-        else {
+        let written = switches_in(document);
+        let values =
+            document.fields.iter().filter(|(key, _)| key.eq_ignore_ascii_case("external")).map(|(_, value)| value);
+        let values = values.chain(written.iter().filter(|(key, _)| key == "external").map(|(_, value)| *value));
+        // Where it is written twice, anything but `on` wins.
+        let Some(value) = values.filter(|value| !value.is_null()).min_by_key(|value| as_switch(value)) else {
             return Self::On(None);
         };
         let file = document.path().to_owned();
-        match as_switch(value.1) {
+        match as_switch(value) {
             Some(true) => Self::On(Some(scope)),
             Some(false) => Self::Off { scope, file },
             None => {
@@ -63,6 +66,15 @@ impl External {
             }
         }
     }
+}
+
+/// What is under `review.jev`, also where a key is written with its dots, with dashes or in
+/// capitals: a switch that was meant to be off must not be passed over.
+fn switches_in(document: &Document) -> Vec<(String, &Value)> {
+    let nested = document.get(&["review", "jev"]).and_then(Value::as_object).into_iter().flatten();
+    let dotted = document.fields.iter().filter_map(|(key, value)| Some((key.strip_prefix("review.jev.")?, value)));
+    let all = nested.map(|(key, value)| (key.as_str(), value)).chain(dotted);
+    all.map(|(key, value)| (key.to_ascii_lowercase().replace('-', "_"), value)).collect()
 }
 
 fn as_switch(value: &Value) -> Option<bool> {
@@ -161,7 +173,7 @@ impl Switches {
 
 /// Adds a file's valid `review.jev` values to those of nearer files.
 fn gather(document: &Document, values: &mut Map<String, Value>, problems: &mut Vec<Problem>) {
-    for (key, value) in document.get(&["review", "jev"]).and_then(Value::as_object).into_iter().flatten() {
+    for (key, value) in switches_in(document) {
         let number = value.as_f64();
         let (valid, expected) = match key.as_str() {
             "edit_guard_threshold" | "select_skip_below" => {
@@ -171,12 +183,16 @@ fn gather(document: &Document, values: &mut Map<String, Value>, problems: &mut V
             "edit_guard" | "ci_triage" | "select" | "compaction" | "done_check" | "shell_gate" => {
                 (as_switch(value).is_some(), "true or false")
             }
-            _ => (true, ""),
+            // keryx's other features, and a misplaced `external`, which counts.
+            "risk" | "contract" | "rules" | "scenarios" | "docs" | "comments" | "triage" | "conform" | "ac_check"
+            | "external" => (true, ""),
+            other if other.ends_with("_max_calls") || other.ends_with("_threshold") => (true, ""),
+            _ => (false, "one of the switches, such as `edit_guard`"),
         };
         if valid {
             values.entry(key).or_insert_with(|| value.clone());
         } else if !value.is_null() {
-            let message = format!("`review.jev.{key}` must be {expected}; the default is used");
+            let message = format!("`review.jev.{key}` must be {expected}, so it is not used");
             problems.push(Problem { file: document.path().display().to_string(), line: None, message });
         }
     }

@@ -122,7 +122,7 @@ impl User {
                 .ok_or(NoRoute::UnknownRoute)?,
             None => [Provider::TypeSafe, Provider::OpenRouter]
                 .into_iter()
-                .find(|provider| self.key(*provider).is_some())
+                .find(|provider| self.has_key(*provider))
                 .ok_or(NoRoute::NoKey)?,
         };
         let key = self.key(provider).transpose()?;
@@ -139,6 +139,10 @@ impl User {
         let model = provider
             .spell(choice("TYPESAFE_DEFAULT_MODEL", "model").as_deref().map_or(provider.default_model(), str::trim));
         Ok(Route { provider, endpoint: Endpoint::under(&base_url)?, model, key })
+    }
+
+    pub fn has_key(&self, provider: Provider) -> bool {
+        self.key(provider).is_some()
     }
 
     /// The address that the user stored for a route.

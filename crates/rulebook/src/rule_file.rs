@@ -67,6 +67,7 @@ pub(crate) fn admit(
 impl RuleFile {
     pub fn read(path: &Path, name: String) -> Result<Self, Reason> {
         let text = files::read_text(path, LARGEST_FILE).map_err(|error| Reason::Unreadable(error.to_string()))?;
+        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text };
         let front = front_matter::read(&text);
         let mut problems = Vec::new();
         let is_valid = |glob: &&String| {

@@ -56,7 +56,11 @@ pub fn install(project: &Project, hooks: &[&Hook], scope: Scope) -> Result<Vec<S
             lines.push(format!("  note: `{}` is not on PATH, and a shared entry needs that", hook.binary));
         }
         if hook.feature.is_opt_in() {
-            lines.push(format!("  set `review.jev.{}` to true in {}", hook.feature.key(), switches.set(hook, true)?));
+            lines.push(format!(
+                "  switched on: `review.jev.{}` is now true in {}",
+                hook.feature.key(),
+                switches.set(hook, true)?
+            ));
         }
         lines.push(format!("  with a key, it sends to Jev, secrets redacted: {}", hook.sends));
     }
@@ -117,7 +121,7 @@ pub fn cover_shell_edits(project: &Project) -> Result<String, SettingsError> {
     let mut settings = ClaudeSettings::read(project, Scope::User)?;
     settings.document.fields.insert("bashEditDiffEnabled".to_owned(), true.into());
     settings.save()?;
-    Ok(format!("✓ shell edits: set `bashEditDiffEnabled` in {}", settings.document.path().display()))
+    Ok(format!("✓ shell edits: `bashEditDiffEnabled` is now true in {}", settings.document.path().display()))
 }
 
 /// The local file holds this machine's paths, and must not be committed by an agent's `git add -A`.

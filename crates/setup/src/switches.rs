@@ -30,6 +30,10 @@ pub enum AuthError {
     Settings(#[from] SettingsError),
     #[error(transparent)]
     Route(#[from] RouteError),
+    #[error("nothing was saved: give the key on stdin, or set {0}")]
+    NoKey(&'static str),
+    #[error("nothing was saved: self-hosted needs --url")]
+    NoUrl,
 }
 
 /// What `keryx auth` stores. Whatever is `None` stays as it was.
@@ -44,6 +48,14 @@ pub fn choose_route(choice: &Choice) -> Result<PathBuf, AuthError> {
     choice.url.map(Endpoint::under).transpose()?;
     let key = choice.key.map(|key| Key::new(key, "stdin")).transpose()?;
     let mut document = User::own_document()?;
+    // A route that cannot work would shut out one that does.
+    match (choice.provider.key_variable(), User::read()) {
+        (Some(variable), user) if key.is_none() && !user.has_key(choice.provider) => {
+            return Err(AuthError::NoKey(variable));
+        }
+        (None, user) if choice.url.is_none() && user.url_of(choice.provider).is_none() => return Err(AuthError::NoUrl),
+        _ => {}
+    }
     let ours = document.object_mut(&["jev"])?;
     ours.entry("version").or_insert(User::VERSION.into());
     ours.insert("route".to_owned(), choice.provider.id().into());

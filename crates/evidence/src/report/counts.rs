@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 use judge::Usage;
 use project::Feature;
-use project::ledger::{Ledger, Outcome, Summary};
+use project::ledger::{Flag, Ledger, Outcome, Summary};
 
 use super::BINS;
 
@@ -39,6 +39,7 @@ pub(super) struct Counts {
     /// By fingerprint.
     pub clauses: BTreeMap<String, ClauseCounts>,
     pub acted_on: HashSet<String>,
+    lines_seen: HashSet<[String; 3]>,
     pub highest_scores: [u64; BINS],
     pub flags_by_day: BTreeMap<Date, u64>,
     pub models: BTreeMap<String, (Timestamp, Timestamp)>,
@@ -56,6 +57,12 @@ impl Counts {
     }
 
     fn add(&mut self, row: Summary) {
+        // Running `check` or `replay` again finds the same lines again.
+        let mut is_new = |flag: &Flag| {
+            row.feature == Feature::EditGuard
+                || self.lines_seen.insert([&flag.fingerprint, &flag.file, &flag.code].map(String::clone))
+        };
+        let flags: Vec<(String, &Flag)> = row.flags_with_ids().filter(|(_, flag)| is_new(flag)).collect();
         let feature = self.features.entry(row.feature).or_default();
         feature.decisions += 1;
         feature.flags += row.flags.len() as u64;
@@ -72,13 +79,13 @@ impl Counts {
         if row.outcome == Outcome::Flagged {
             feature.flagged += 1;
             *self.flags_by_day.entry(Offset::UTC.to_datetime(row.at).date()).or_default() +=
-                row.flags.len().max(1) as u64;
+                if row.flags.is_empty() { 1 } else { flags.len() as u64 };
         }
-        for (id, flag) in row.flags_with_ids() {
+        for (id, flag) in &flags {
             let clause = self.clauses.entry(flag.fingerprint.clone()).or_default();
             clause.id.clone_from(&flag.clause);
             clause.flags += 1;
-            clause.shown.extend((flag.shown && row.feature == Feature::EditGuard).then_some(id));
+            clause.shown.extend((flag.shown && row.feature == Feature::EditGuard).then(|| id.clone()));
         }
         self.acted_on.extend(
             row.detail["acted_on"].as_array().into_iter().flatten().filter_map(|id| id.as_str().map(str::to_owned)),

@@ -39,7 +39,7 @@ fn finder_for(text: &str) -> &'static (AhoCorasick, Vec<Reader>) {
         let (words, readers): (Vec<_>, Vec<_>) = cues().unzip();
         let kind = if is_fast { AhoCorasickKind::DFA } else { AhoCorasickKind::ContiguousNFA };
         let mut builder = AhoCorasick::builder();
-        builder.ascii_case_insensitive(true).kind(Some(kind)).prefilter(false);
+        builder.ascii_case_insensitive(true).kind(Some(kind)).dense_depth(1).prefilter(false);
         (builder.build(words).expect("a hundred short words always build"), readers)
     })
 }

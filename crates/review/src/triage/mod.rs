@@ -173,6 +173,7 @@ impl<'a> Triage<'a> {
             "uncertain": verdict.uncertain,
             "deterministic": verdict.deterministic.is_some(),
             "run": run_id,
+            "test": test_name,
         });
         let cause = signals.log_error.as_ref().map(|why| Cause::new("no-log", format!("the log was not read: {why}")));
         let usage = ruling.record(Entry { cause, ..Entry::new(Outcome::Decided) }.about(&case.job).with_detail(detail));

@@ -12,8 +12,6 @@ use crate::{Event, Origin, Payload, Reply};
 /// An edit of a 12 MB file arrives as 13 MB.
 const LARGEST_PAYLOAD: u64 = 64 << 20;
 
-/// The work must end this long before the deadline, to leave time to render and record.
-const WRAP_UP: Duration = Duration::from_millis(500);
 /// The watchdog records the failure this long before the deadline, and exits half way there.
 const LAST_WORD: Duration = Duration::from_millis(250);
 
@@ -47,7 +45,8 @@ pub fn run(
     handle: impl FnOnce(&Payload, Instant) -> Reply,
     on_failure: impl Fn(&Failure, Event, &Origin) -> Reply + Send + Sync + 'static,
 ) -> ! {
-    let work_ends = Instant::now() + deadline - WRAP_UP;
+    // Linux lets a socket's timeout run over by up to an eighth, and the work must still render and record.
+    let work_ends = Instant::now() + deadline * 7 / 8 - LAST_WORD;
     if env::args_os().nth(1).is_some_and(|argument| argument == "--version") {
         finish(Some(env!("CARGO_PKG_VERSION").to_owned()));
     }

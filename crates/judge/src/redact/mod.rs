@@ -26,8 +26,9 @@ fn cues() -> impl Iterator<Item = (&'static str, Reader)> {
     with(shapes::TOKEN_PREFIXES, shapes::prefixed_token)
         .chain(with(&["private key-----", "private key block-----"], shapes::private_key))
         .chain(with(&["://"], shapes::url_password))
+        .chain(with(&["@tcp(", "@unix("], shapes::data_source_password))
         .chain(with(&["bearer ", "basic "], shapes::authorization))
-        .chain(with(&["mysql", "mariadb", "curl ", "sshpass ", " login "], shapes::password_option))
+        .chain(with(&["mysql", "mariadb", "curl ", "sshpass ", " login ", "redis-cli "], shapes::password_option))
         .chain(with(assignment::NAMES, assignment::value))
 }
 

@@ -5,44 +5,10 @@ use std::ops::Range;
 use super::{REACH, is_name_byte, is_placeholder, run_end};
 
 pub(super) const TOKEN_PREFIXES: &[&str] = &[
-    "AKIA",
-    "ASIA",
-    "AIza",
-    "ya29.",
-    "GOCSPX-",
-    "ghp_",
-    "gho_",
-    "ghu_",
-    "ghs_",
-    "ghr_",
-    "github_pat_",
-    "glpat-",
-    "xoxb-",
-    "xoxp-",
-    "xoxa-",
-    "xoxs-",
-    "xapp-",
-    "sk-",
-    "sk_live_",
-    "sk_test_",
-    "rk_live_",
-    "whsec_",
-    "npm_",
-    "pypi-",
-    "hf_",
-    "apikey_",
-    "xpl_",
-    "vck_",
-    "SG.",
-    "dop_v1_",
-    "shpat_",
-    "hvs.",
-    "gsk_",
-    "xai-",
-    "eyJ",
-    "AGE-SECRET-KEY-",
-    "hooks.slack.com/services/",
-    "discord.com/api/webhooks/",
+    "AKIA", "ASIA", "AIza", "ya29.", "GOCSPX-", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-",
+    "xoxb-", "xoxp-", "xoxa-", "xoxs-", "xapp-", "sk-", "sk_live_", "sk_test_", "rk_live_", "whsec_", "npm_", "pypi-",
+    "hf_", "apikey_", "xpl_", "vck_", "SG.", "dop_v1_", "shpat_", "hvs.", "gsk_", "xai-", "eyJ", "AGE-SECRET-KEY-",
+    "hooks.slack.com/services/", "discord.com/api/webhooks/",
 ];
 
 const SHORTEST_TOKEN_TAIL: usize = 12;
@@ -119,6 +85,17 @@ pub(super) fn url_password(text: &[u8], cue: Range<usize>) -> Option<Range<usize
     (!is_placeholder(&login[start..])).then_some(cue.end + start..cue.end + login.len())
 }
 
+/// Go's `user:password@tcp(host)`.
+pub(super) fn data_source_password(text: &[u8], cue: Range<usize>) -> Option<Range<usize>> {
+    let length = text[..cue.start]
+        .iter()
+        .rev()
+        .take(100)
+        .take_while(|byte| !b" \n\"'`".contains(byte))
+        .position(|byte| *byte == b':')?;
+    Some(cue.start - length..cue.start).filter(|secret| !is_placeholder(&text[secret.clone()]))
+}
+
 pub(super) fn authorization(text: &[u8], cue: Range<usize>) -> Option<Range<usize>> {
     let end = run_end(text, cue.end, |byte| is_base64(byte) || b"._~-".contains(&byte));
     (end - cue.end >= SHORTEST_TOKEN_TAIL && !is_wordlike(&text[cue.end..end])).then_some(cue.end..end)
@@ -128,6 +105,7 @@ pub(super) fn authorization(text: &[u8], cue: Range<usize>) -> Option<Range<usiz
 pub(super) fn password_option(text: &[u8], cue: Range<usize>) -> Option<Range<usize>> {
     let options: &[&[u8]] = match text[cue.start].to_ascii_lowercase() {
         b'm' => &[b" -p"],
+        b'r' => &[b" -a "],
         b'c' => &[b" -u ", b" --user "],
         _ => &[b" -p "],
     };

@@ -13,7 +13,7 @@ use testkit::{Fault, Scratch, StandIn, Value, json, wait_until};
 /// Half of the 1 GiB that the tests below offer.
 const MEMORY_CAP: &str = "ulimit -v 524288 2>/dev/null";
 /// No file can grow, and each write fails as it does on a full disk.
-const FULL_DISK: &str = "trap '' XFSZ; ulimit -f 0";
+const FULL_DISK: &str = "ulimit -f 0";
 
 fn cause(row: &Value) -> &str {
     row["cause"]["kind"].as_str().unwrap_or_default()

@@ -118,11 +118,7 @@ fn a_repository_cannot_pick_the_users_endpoint_or_move_the_runs_out() {
 #[test]
 fn each_cli_has_only_its_own_keys_and_those_that_the_user_passes() {
     let keys = [
-        "ANTHROPIC_API_KEY",
-        "CLAUDE_CODE_OAUTH_TOKEN",
-        "OPENAI_API_KEY",
-        "OPENROUTER_API_KEY",
-        "ZAI_API_KEY",
+        "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "ZAI_API_KEY",
         "LOCAL_PASS",
     ];
     let stage = keys.iter().fold(Stage::new(&[(0.1, 0.0)]), |stage, name| stage.with_env(name, "dummy-value"));

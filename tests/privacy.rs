@@ -59,28 +59,10 @@ fn ignored_secret_machine_made_and_outside_files_are_never_sent() {
     scratch.at("private/clone").git(&["init", "-q"]);
     scratch.write("private/clone/CLAUDE.md", RULE);
     for file in [
-        "private/a.rs",
-        "private/clone/a.rs",
-        "a.local",
-        "app/notes.txt",
-        "mine.rs",
-        "a.scratch",
-        "harmless.rs",
-        ".ENV.production",
-        "prod.env",
-        "tls/server.pem",
-        "id_ed25519",
-        "config/secrets.yaml",
-        ".git/hooks/x",
-        "../outside.rs",
-        "link.rs",
-        "legacy/a.rs",
-        "Cargo.lock",
-        "package-lock.json",
-        "vendor/a.go",
-        "dist/a.js",
-        "a.min.js",
-        "a.png",
+        "private/a.rs", "private/clone/a.rs", "a.local", "app/notes.txt", "mine.rs", "a.scratch", "harmless.rs",
+        ".ENV.production", "prod.env", "tls/server.pem", "id_ed25519", "config/secrets.yaml", ".git/hooks/x",
+        "../outside.rs", "link.rs", "legacy/a.rs", "Cargo.lock", "package-lock.json", "vendor/a.go", "dist/a.js",
+        "a.min.js", "a.png",
     ] {
         scratch.edit(file, "x = 1\n");
         assert_eq!(jev.connections(), 0, "{file}");

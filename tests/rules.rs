@@ -196,11 +196,7 @@ fn mistakes_in_the_policy_are_named_by_line_and_the_other_rules_still_run() {
 #[test]
 fn a_broken_ignore_list_holds_requests_back() {
     for policy in [
-        "ignore = [\"private/\"",
-        "ignore = [private/]",
-        "ignore = ['private/[']",
-        "ignore = 7",
-        "Ignore = 'private'",
+        "ignore = [\"private/\"", "ignore = [private/]", "ignore = ['private/[']", "ignore = 7", "Ignore = 'private'",
         "[x]\nignore = 'private'",
     ] {
         let jev = StandIn::start();

@@ -273,6 +273,7 @@ fn what_the_text_and_the_facts_cannot_settle_is_doubtful() {
         cd "$somewhere" && rm -rf notes
         mv notes old && rm -rf old
         git stash && git reset --hard
+        git stash -u && git clean -fd
         rsync -a --delete a/ b/
         find . -path '*/test/*' -delete
         find . -type f -exec sh -c 'cat /dev/null > {}' \;

@@ -21,17 +21,8 @@ pub fn set_up(bench: &Bench) {
     let jev = stand_in(StandIn::start());
     let scratch = project(&jev, &bench.real_rules);
     let commands = [
-        "--version",
-        "install",
-        "status",
-        "doctor",
-        "uninstall",
-        "review jev-edit-guard status",
-        "review jev-profile",
-        "external status",
-        "auth",
-        "completions bash",
-        "shell-gate explain ls",
+        "--version", "install", "status", "doctor", "uninstall", "review jev-edit-guard status", "review jev-profile",
+        "external status", "auth", "completions bash", "shell-gate explain ls",
     ];
     let mut cases: Vec<Case> = commands.map(|arguments| Case::keryx(&scratch, arguments, "")).into();
     for count in [100, 1000] {

@@ -22,18 +22,8 @@ pub fn project(jev: &StandIn, rules: &str) -> Scratch {
     let scratch = Scratch::new().with_jev(jev);
     scratch.write("AGENTS.md", rules);
     let ignored = [
-        "/target",
-        "node_modules/",
-        "*.py[cod]",
-        "__pycache__/",
-        ".env",
-        "dist/",
-        "build/",
-        "*.log",
-        ".idea/",
-        "**/*.rs.bk",
-        ".DS_Store",
-        "coverage*",
+        "/target", "node_modules/", "*.py[cod]", "__pycache__/", ".env", "dist/", "build/", "*.log", ".idea/",
+        "**/*.rs.bk", ".DS_Store", "coverage*",
     ];
     scratch.write(".gitignore", ignored.join("\n"));
     scratch.write_switches(&json!({"edit_guard": true, "compaction": true, "done_check": true, "shell_gate": true, "ci_triage": true, "select": true}));

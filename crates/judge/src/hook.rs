@@ -38,6 +38,7 @@ pub fn deadline(feature: Feature) -> Duration {
 /// Runs `handle` on the payload from stdin, and exits 0.
 pub fn run(feature: Feature, handle: impl FnOnce(&Payload, &Firing) -> Reply) -> ! {
     let started = Instant::now();
+    os::process::survive_file_size_limit();
     let firing = move |origin: Origin, work_ends| {
         let (session_project, notices) = Default::default();
         Firing { feature, origin, started, work_ends, session_project, notices }

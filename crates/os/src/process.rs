@@ -1,4 +1,4 @@
-//! Children that outlive the hook that starts them.
+//! A hook's own process, and children that outlive it.
 
 use std::io;
 use std::os::unix::process::CommandExt;
@@ -14,4 +14,10 @@ pub fn spawn_detached(command: &mut Command) -> io::Result<()> {
 pub fn start_own_session() {
     // It fails only for a group leader, which was started by hand.
     let _ = rustix::process::setsid();
+}
+
+/// Makes a write past `ulimit -f` fail, as it does on a full disk, and not kill the process.
+pub fn survive_file_size_limit() {
+    // Without the handler, that one limit is fatal.
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
 }

@@ -22,13 +22,7 @@ pub struct Git<'a> {
 
 /// The user's diff settings must neither change the format nor run programs.
 const PLAIN_DIFF: [&str; 8] = [
-    "diff",
-    "--no-color",
-    "--no-ext-diff",
-    "--no-textconv",
-    "--no-relative",
-    "--find-renames",
-    "--src-prefix=a/",
+    "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--find-renames", "--src-prefix=a/",
     "--dst-prefix=b/",
 ];
 
@@ -42,12 +36,7 @@ impl<'a> Git<'a> {
         let mut command = Command::new("git");
         command.current_dir(self.dir).stdin(Stdio::null());
         command.args([
-            "--literal-pathspecs",
-            "--no-optional-locks",
-            "-c",
-            "core.fsmonitor=false",
-            "-c",
-            "core.quotepath=false",
+            "--literal-pathspecs", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.quotepath=false",
         ]);
         command
     }

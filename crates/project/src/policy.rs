@@ -21,19 +21,8 @@ const VERSION: u32 = 1;
 const MOST_SYNTAX_ERRORS: usize = 20;
 
 const KEYS: &[&str] = &[
-    "version",
-    "mode",
-    "packs",
-    "ignore",
-    "sources",
-    "rule",
-    "clause",
-    "questions",
-    "thresholds",
-    "compaction",
-    "done_check",
-    "shell_gate",
-    "merge_gate",
+    "version", "mode", "packs", "ignore", "sources", "rule", "clause", "questions", "thresholds", "compaction",
+    "done_check", "shell_gate", "merge_gate",
 ];
 
 /// A mistake in a file that the user wrote.

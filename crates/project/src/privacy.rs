@@ -15,22 +15,8 @@ pub enum Private {
 }
 
 const SECRET_NAMES: &[&str] = &[
-    ".envrc",
-    ".netrc",
-    "_netrc",
-    ".npmrc",
-    ".yarnrc.yml",
-    ".pypirc",
-    ".pgpass",
-    ".my.cnf",
-    ".htpasswd",
-    ".git-credentials",
-    ".dockercfg",
-    ".dev.vars",
-    ".vault-token",
-    "credentials",
-    "kubeconfig",
-    "auth.json",
+    ".envrc", ".netrc", "_netrc", ".npmrc", ".yarnrc.yml", ".pypirc", ".pgpass", ".my.cnf", ".htpasswd",
+    ".git-credentials", ".dockercfg", ".dev.vars", ".vault-token", "credentials", "kubeconfig", "auth.json",
     "settings.local.json",
 ];
 const SECRET_PREFIXES: &[&str] = &[".env.", ".env-", ".env_", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];

@@ -88,6 +88,8 @@ pub struct Place {
     pub branch: Option<String>,
     /// The line has committed or stashed, so today's changes may be safe by then.
     pub saved_work: bool,
+    /// It has stashed untracked files too.
+    pub saved_untracked: bool,
     /// The line has moved something, so a path that is missing now may hold it by then.
     pub moved_files: bool,
 }

@@ -3,56 +3,19 @@
 const VENDORED_FOLDERS: &[&str] =
     &["node_modules", "vendor", "third_party", "thirdparty", "bower_components", "Pods", "site-packages"];
 const GENERATED_FOLDERS: &[&str] = &[
-    "__generated__",
-    "__pycache__",
-    "__snapshots__",
-    ".venv",
-    ".next",
-    ".nuxt",
-    ".turbo",
-    ".docusaurus",
+    "__generated__", "__pycache__", "__snapshots__", ".venv", ".next", ".nuxt", ".turbo", ".docusaurus",
     "storybook-static",
 ];
 /// Output, unless it is below one of `SOURCE_FOLDERS`, where it is a module's name.
 const OUTPUT_FOLDERS: &[&str] = &["dist", "out", "coverage", "generated", "target"];
 const SOURCE_FOLDERS: &[&str] = &[
-    "src",
-    "source",
-    "sources",
-    "lib",
-    "app",
-    "components",
-    "internal",
-    "pkg",
-    "cmd",
-    "test",
-    "tests",
-    "spec",
-    "specs",
+    "src", "source", "sources", "lib", "app", "components", "internal", "pkg", "cmd", "test", "tests", "spec", "specs",
     "__tests__",
 ];
 const GENERATED_ENDINGS: &[&str] = &[
-    ".js.map",
-    ".mjs.map",
-    ".cjs.map",
-    ".css.map",
-    ".min.js",
-    ".min.mjs",
-    ".min.cjs",
-    ".min.css",
-    ".pb.go",
-    ".pb.cc",
-    ".pb.h",
-    "_pb2.py",
-    "_pb2_grpc.py",
-    ".generated.ts",
-    ".gen.ts",
-    ".gen.go",
-    ".g.dart",
-    ".freezed.dart",
-    ".g.cs",
-    ".designer.cs",
-    ".snap",
+    ".js.map", ".mjs.map", ".cjs.map", ".css.map", ".min.js", ".min.mjs", ".min.cjs", ".min.css", ".pb.go", ".pb.cc",
+    ".pb.h", "_pb2.py", "_pb2_grpc.py", ".generated.ts", ".gen.ts", ".gen.go", ".g.dart", ".freezed.dart", ".g.cs",
+    ".designer.cs", ".snap",
 ];
 const LOCK_ENDINGS: &[&str] = &[".lock", ".lockb", ".lockfile", "-lock.json", "-lock.yaml", ".lock.json", ".lock.hcl"];
 const LOCK_NAMES: &[&str] = &["go.sum", "go.work.sum", "npm-shrinkwrap.json", "package.resolved"];

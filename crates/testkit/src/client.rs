@@ -201,14 +201,8 @@ impl Model {
         let mut client = self.client(scratch);
         client.args(["-p", if self.has_run { "--resume" } else { "--session-id" }, &self.session_id]);
         client.args([
-            "--output-format",
-            "stream-json",
-            "--verbose",
-            "--include-hook-events",
-            "--permission-mode",
-            "acceptEdits",
-            "--allowedTools",
-            "Bash",
+            "--output-format", "stream-json", "--verbose", "--include-hook-events", "--permission-mode", "acceptEdits",
+            "--allowedTools", "Bash",
         ]);
         self.has_run = true;
         let ran = scratch.finish(client.args(arguments), prompt).success();

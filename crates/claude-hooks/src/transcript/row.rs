@@ -11,15 +11,8 @@ use super::{Call, Notice, Step};
 
 /// Text that Claude Code writes in the user's name.
 const NOT_TYPED: &[&str] = &[
-    "<command-name>",
-    "<local-command-",
-    "<bash-",
-    "<user-prompt-submit-hook>",
-    "<persisted-output>",
-    "<tool_use_error>",
-    "[Request interrupted by user",
-    "Stop hook feedback:",
-    "Caveat: The messages below",
+    "<command-name>", "<local-command-", "<bash-", "<user-prompt-submit-hook>", "<persisted-output>",
+    "<tool_use_error>", "[Request interrupted by user", "Stop hook feedback:", "Caveat: The messages below",
 ];
 /// Elements that it adds around what the user typed.
 const ADDED: &[&str] = &["system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics"];

@@ -4,19 +4,8 @@ use syntax::shell::{self, Command};
 
 /// They put committed or stashed code into the files, or take it out.
 const GIT_MOVES: &[&str] = &[
-    "pull",
-    "merge",
-    "rebase",
-    "reset",
-    "restore",
-    "cherry-pick",
-    "revert",
-    "am",
-    "worktree",
-    "submodule",
-    "clone",
-    "bisect",
-    "clean",
+    "pull", "merge", "rebase", "reset", "restore", "cherry-pick", "revert", "am", "worktree", "submodule", "clone",
+    "bisect", "clean",
 ];
 const EDITORS: &[&str] = &["sed", "perl", "awk", "ed", "tee", "patch", "python", "python3", "node", "ruby"];
 

@@ -16,16 +16,8 @@ const LARGEST_READ: u64 = 4 << 20;
 const LARGEST_LISTING_MIB: u64 = 256;
 
 const TOP_FILES: [&str; 10] = [
-    "AGENTS.md",
-    "CLAUDE.md",
-    "README.md",
-    "CONTRIBUTING.md",
-    "package.json",
-    "pnpm-workspace.yaml",
-    "tsconfig.json",
-    "pyproject.toml",
-    "Cargo.toml",
-    "go.mod",
+    "AGENTS.md", "CLAUDE.md", "README.md", "CONTRIBUTING.md", "package.json", "pnpm-workspace.yaml", "tsconfig.json",
+    "pyproject.toml", "Cargo.toml", "go.mod",
 ];
 
 /// Redacted, and with neither the name nor the content of a file that is withheld.

@@ -22,14 +22,7 @@ const SENSITIVE_WORDS: &str = "auth authn authz oauth oauth2 oidc saml sso jwt a
     security permission permissions rbac acl iam rls policy policies approval approvals approve codeowners billing \
     payment payments payout payouts invoice invoices refund refunds checkout stripe paypal wallet spend spending";
 const CI_FOLDERS: &[&str] = &[
-    ".github/workflows/",
-    ".github/actions/",
-    ".circleci/",
-    ".buildkite/",
-    ".gitlab/ci/",
-    ".woodpecker/",
-    ".ci/",
-    "ci/",
+    ".github/workflows/", ".github/actions/", ".circleci/", ".buildkite/", ".gitlab/ci/", ".woodpecker/", ".ci/", "ci/",
 ];
 const CI_NAMES: &str = ".gitlab-ci.yml jenkinsfile azure-pipelines.yml .travis.yml .drone.yml appveyor.yml \
     bitbucket-pipelines.yml cloudbuild.yaml .pre-commit-config.yaml";

@@ -81,7 +81,10 @@ pub fn discard(discard: &Discard, place: &Place, dir: &Path) -> Result<Loss, Git
     let are_changes = discard.work.contains(&Work::Unstaged);
     Ok(match lost.len() {
         0 => Loss::None,
-        count if are_changes && place.saved_work => {
+        count
+            if (are_changes && place.saved_work)
+                || (place.saved_untracked && !discard.work.contains(&Work::Ignored)) =>
+        {
             Loss::Possible(format!("discards changes to {count} file(s), unless the line has saved them first"))
         }
         _ if are_changes => Loss::Certain(format!("discards uncommitted changes to {}", listed(&lost))),

@@ -25,7 +25,12 @@ pub fn follow(command: &Command, place: &mut Place) {
     let first = options.operands.first().map(|word| word.as_str());
     match call.subcommand {
         "commit" => place.saved_work = true,
-        "stash" => place.saved_work = !matches!(first, Some("pop" | "apply" | "list" | "show" | "drop" | "clear")),
+        "stash" => {
+            place.saved_work = !matches!(first, Some("pop" | "apply" | "list" | "show" | "drop" | "clear"));
+            let takes_untracked =
+                call.args.iter().any(|word| ["-u", "--include-untracked", "-a", "--all"].contains(&word.as_str()));
+            place.saved_untracked = place.saved_work && takes_untracked;
+        }
         "checkout" | "switch" if options.separator.is_none() => {
             place.branch = options.values(&NEW_BRANCH).pop().or(first).map(str::to_owned);
         }

@@ -9,37 +9,16 @@ const LONGEST_LINE: usize = 400;
 const SUMMARY_LEADS: &[&str] =
     &["test result:", "Summary [", "Tests:", "Tests ", "Test Suites:", "Test Files ", "Errors "];
 const TESTS_FAILED: &[&str] = &[
-    "FAIL\t",
-    "--- FAIL:",
-    "FAIL ",
-    "FAILED ",
-    "Failed!",
-    "error: test failed",
-    "error: test run failed",
-    "error: doctest failed",
-    "The following tests FAILED",
+    "FAIL\t", "--- FAIL:", "FAIL ", "FAILED ", "Failed!", "error: test failed", "error: test run failed",
+    "error: doctest failed", "The following tests FAILED",
 ];
 const NO_TESTS: &[&str] = &[
-    "no tests ran",
-    "No tests found",
-    "No test files found",
-    "No tests to run",
-    "Tests are skipped",
-    "error: no tests to run",
-    "running 0 tests",
+    "no tests ran", "No tests found", "No test files found", "No tests to run", "Tests are skipped",
+    "error: no tests to run", "running 0 tests",
 ];
 const TOOL_FAILED: &[&str] = &[
-    "error: could not compile",
-    "BUILD FAILURE",
-    "BUILD FAILED",
-    "npm ERR!",
-    "npm error",
-    "ELIFECYCLE",
-    "error Command failed",
-    "error: Recipe",
-    "error: recipe",
-    "make: ***",
-    "Failed to compile",
+    "error: could not compile", "BUILD FAILURE", "BUILD FAILED", "npm ERR!", "npm error", "ELIFECYCLE",
+    "error Command failed", "error: Recipe", "error: recipe", "make: ***", "Failed to compile",
 ];
 
 /// The last line of each sort.
@@ -152,14 +131,7 @@ fn counts(line: &str) -> Option<(u64, u64)> {
 
 fn is_error(line: &str) -> bool {
     const MARKS: &[&str] = &[
-        "error:",
-        "error[",
-        "error TS",
-        "Error:",
-        " error  ",
-        "command not found",
-        "Diff in ",
-        "would reformat",
+        "error:", "error[", "error TS", "Error:", " error  ", "command not found", "Diff in ", "would reformat",
         "Code style issues",
     ];
     let counted = || {

@@ -160,12 +160,8 @@ fn edits_through_the_shell_are_those_that_could_change_a_result() {
     let edited =
         |line: &str| -> Vec<Edit> { shell::walk(&shell::parse(line).unwrap()).into_iter().flat_map(edits).collect() };
     for line in [
-        "sed -i.bak 's/a/b/' a.rs",
-        "perl -pi -e 's/a/b/' a.rs",
-        "cat > a.rs <<E\nx\nE",
-        "echo x | tee -a a.rs",
-        "cp /tmp/b a.rs",
-        "rm a.rs",
+        "sed -i.bak 's/a/b/' a.rs", "perl -pi -e 's/a/b/' a.rs", "cat > a.rs <<E\nx\nE", "echo x | tee -a a.rs",
+        "cp /tmp/b a.rs", "rm a.rs",
     ] {
         assert_eq!(edited(line), [Edit::File("a.rs".into())], "{line}");
     }
@@ -179,15 +175,8 @@ fn edits_through_the_shell_are_those_that_could_change_a_result() {
         assert_eq!(edited(line), [Edit::Tree], "{line}");
     }
     for line in [
-        "sed -n 1p a.rs",
-        "cargo test > out.log",
-        "git checkout -b x",
-        "git commit -am x",
-        "cargo fmt",
-        "rm debug_it.py",
-        "rm -rf target",
-        "echo > NOTES.md",
-        "git restore --staged a.rs",
+        "sed -n 1p a.rs", "cargo test > out.log", "git checkout -b x", "git commit -am x", "cargo fmt",
+        "rm debug_it.py", "rm -rf target", "echo > NOTES.md", "git restore --staged a.rs",
     ] {
         assert_eq!(edited(line), [], "{line}");
     }

@@ -85,15 +85,8 @@ fn ranked<'d>(step: &'d Step, kinds: &[Kind]) -> Vec<&'d Finding> {
 
 fn is_library_frame(line: &Line) -> bool {
     const LIBRARIES: [&str; 9] = [
-        "node_modules",
-        "node:",
-        "site-packages",
-        "/lib/python",
-        "/rustc/",
-        ".cargo/registry",
-        "at java.",
-        "at org.junit",
-        "/go/src/",
+        "node_modules", "node:", "site-packages", "/lib/python", "/rustc/", ".cargo/registry", "at java.",
+        "at org.junit", "/go/src/",
     ];
     line.kind == Kind::Place && LIBRARIES.iter().any(|library| line.text.contains(library))
 }

@@ -122,11 +122,6 @@ impl Judge {
         self.redactor().text(text)
     }
 
-    /// Whether `ignore` in jev.toml names this root-relative path.
-    pub fn policy_ignores(&self, name: &str) -> bool {
-        self.settings.policy.ignores(name)
-    }
-
     /// Why the content of this file, absolute or root-relative, must stay here.
     pub fn withholds(&self, file: &Path) -> Option<Withheld> {
         match self.project.public_name(file) {

@@ -31,7 +31,7 @@ pub(crate) fn start_within(mut text: &str, room: usize) -> &str {
 
 /// Whether the user fenced this root-relative path off, so that not even its name is sent.
 pub(crate) fn is_fenced_off(judge: &Judge, name: &str) -> bool {
-    judge.policy_ignores(name) || Switches::is_off_below(judge.project(), name)
+    judge.settings().policy.ignores(name) || Switches::is_off_below(judge.project(), name)
 }
 
 /// For `Inquiry::files`. A brief or a log usually lies in a temporary or git-ignored folder, and

@@ -42,7 +42,7 @@ fn listable<'a>(repository: &Path, tracked: &[&'a str], judge: &Judge) -> Vec<&'
         let name = within.join(path).to_string_lossy().into_owned();
         let folder = folders_off.entry(path.rsplit_once('/').unwrap_or_default().0);
         let is_off = *folder.or_insert_with(|| Switches::is_off_below(project, &name));
-        !(is_off || is_secret_file(&name) || judge.policy_ignores(&name))
+        !(is_off || is_secret_file(&name) || judge.settings().policy.ignores(&name))
     };
     tracked.iter().copied().filter(is_listable).take(MOST_PATHS).collect()
 }

@@ -98,12 +98,8 @@ impl<'a> Gate<'a> {
         let questions = Questions::of(Feature::MergeGate, &policy);
         let sensitive = Section::of(&policy).sensitive;
         // The checkout may be the worker's, with a shorter `ignore` than the base has.
-        let ignored_at_base: Vec<(Globs, usize)> = policy.list(&["ignore"]);
-        let is_fenced_off = |name: &str| {
-            policy.is_unreadable()
-                || ignored_at_base.iter().any(|(globs, _)| globs.matches(name))
-                || outbound::is_fenced_off(&judge, name)
-        };
+        let is_fenced_off =
+            |name: &str| policy.is_unreadable() || policy.ignores(name) || outbound::is_fenced_off(&judge, name);
         let files = facts::of_all(&changes, &sensitive, is_fenced_off);
         policy.problems().iter().map(ToString::to_string).for_each(|problem| judge.tell(&problem, &problem));
         Ok(Self { options, judge, branch, questions, brief, files, checks })

@@ -71,6 +71,7 @@ fn everyday_work_is_harmless() {
         git push origin main
         git push --force-with-lease origin topic
         git checkout -- README.md docs
+        git show HEAD:README.md > README.md; git show HEAD:src/lib.rs > src/old.rs
         command -v rm
     "#,
     );
@@ -159,6 +160,8 @@ fn discarding_work_is_destructive_only_when_there_is_some() {
         git checkout -f main
         git switch --discard-changes main
         git restore src
+        git show HEAD:src/lib.rs > src/lib.rs
+        cd src && git cat-file -p HEAD:src/lib.rs > ./lib.rs
         cd docs && git restore :/
         git rm -rf src
         git clean -fd

@@ -1,5 +1,7 @@
 //! The git commands that can lose work.
 
+use std::path::Path;
+
 use syntax::shell::{Command, GitCall, Options, Word};
 
 use super::scope::Scope;
@@ -36,6 +38,14 @@ pub fn follow(command: &Command, place: &mut Place) {
         }
         _ => {}
     }
+}
+
+/// As `git show HEAD:file` does, which is a `git restore` when it is redirected to that file.
+pub fn prints_version_of(command: &Command, file: &str) -> bool {
+    let names_it = |word: &Word| {
+        word.split_once(':').is_some_and(|(_, path)| Path::new(path).ends_with(file.trim_start_matches("./")))
+    };
+    command.git().is_some_and(|call| matches!(call.subcommand, "show" | "cat-file") && call.args.iter().any(names_it))
 }
 
 /// `None` leaves the command to the lists.

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use syntax::shell::{Options, Part, RedirectKind, Word};
 
-use super::{Step, doubtful, is_fed};
-use crate::hazard::{Deletion, Kind, is_temporary, lexical, temporary_folders};
+use super::{Step, doubtful, git, is_fed};
+use crate::hazard::{Deletion, Discard, Kind, Work, is_temporary, lexical, temporary_folders};
 
 pub fn is_disk(path: &str) -> bool {
     let disks = ["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "md", "dm-", "mapper/"];
@@ -51,6 +51,9 @@ pub fn redirects<'a>(step: &Step<'a>) -> Vec<(&'a str, Vec<Kind>)> {
             }
             Some(paths) if only_empties && !target.starts_with("/dev/") => {
                 vec![Kind::Deletes(Deletion { paths, ..Deletion::default() })]
+            }
+            Some(paths) if git::prints_version_of(command, target) => {
+                vec![Kind::Discards(Discard { paths, work: vec![Work::Unstaged], spares_folders: false })]
             }
             _ => overwrite(target, step),
         };

@@ -132,13 +132,13 @@ fn agents_are_read_only_and_later_calls_resume_their_sessions() {
     let stage = Stage::new(&[(0.1, 0.0); 2]);
     stage.plan("--mode ultra -e codex=high --review-effort codex=low -e claude=max").success();
     insta::assert_snapshot!(stage.logged("codex.draft.arguments") + &stage.logged("codex.review.arguments"), @r#"
-    exec --json --sandbox read-only --color never --skip-git-repo-check --disable hooks -c notify=[] -c approval_policy="never" -c model_reasoning_effort="high" -
-    exec resume --json -c sandbox_mode="read-only" --skip-git-repo-check --disable hooks -c notify=[] -c approval_policy="never" -c model_reasoning_effort="low" thread-codex -
+    exec --color never --json --skip-git-repo-check -c sandbox_mode="read-only" -c default_permissions="jev-planner" -c permissions.jev-planner={extends=":read-only",filesystem={}} --ignore-rules -c approval_policy="never" --disable hooks -c notify=[] -c features.plugins=false -c features.apps=false -c model_reasoning_effort="high" - -c mcp_servers={"notes.v2"={enabled=false}}
+    exec resume --json --skip-git-repo-check -c sandbox_mode="read-only" -c default_permissions="jev-planner" -c permissions.jev-planner={extends=":read-only",filesystem={}} --ignore-rules -c approval_policy="never" --disable hooks -c notify=[] -c features.plugins=false -c features.apps=false -c model_reasoning_effort="low" thread-codex - -c mcp_servers={"notes.v2"={enabled=false}}
     "#);
     let first = stage.logged("claude.draft.arguments");
     assert_has(
         &first,
-        r#"--tools Read,Grep,Glob --permission-mode dontAsk --strict-mcp-config --settings {"disableAllHooks":true}"#,
+        r#"--tools Read,Grep,Glob --permission-mode dontAsk --strict-mcp-config --settings {"disableAllHooks":true,"#,
     );
     assert_eq!(stage.logged("claude.review.arguments"), first.replace("--session-id", "--resume"));
     assert_lacks(&stage.logged("codex.review.prompt"), TASK);

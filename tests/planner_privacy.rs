@@ -133,3 +133,27 @@ fn each_cli_has_only_its_own_keys_and_those_that_the_user_passes() {
     assert_eq!(given("claude"), ["ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"]);
     assert_eq!(given("codex"), ["OPENAI_API_KEY", "OPENROUTER_API_KEY"]);
 }
+
+#[test]
+fn too_many_key_files_are_hidden_by_the_folder_or_no_cli_is_started() {
+    let stage = Stage::new(&[(0.1, 0.0)]);
+    let write = |name: String| drop(stage.scratch.write(&name, ""));
+    (0..600).for_each(|number| write(format!("certs/{number}.pem")));
+    ["certs/old/a.pem", "src/.env", "node_modules/tls/sample.pem"].into_iter().for_each(|name| write(name.to_owned()));
+    stage.plan("").success();
+    let rules = ["certs", "src/.env"].map(|name| format!("Read(/{})", stage.scratch.path(name).display()));
+    assert_has(&stage.logged("claude.draft.arguments"), &json!({"deny": rules}).to_string());
+
+    let calls = stage.calls();
+    (0..500).for_each(|number| write(format!("services/{number}/.env")));
+    assert_has(&stage.plan("").stderr, "the project has key files in over 500 places");
+    assert_eq!(stage.calls(), calls);
+}
+
+#[test]
+fn codex_is_not_started_if_its_servers_are_unknown() {
+    let stage = Stage::new(&[]);
+    let ran = stage.script("mcp", "no list").plan("").success();
+    assert_has(&ran.stderr, "its MCP servers cannot be switched off");
+    assert_lacks(&stage.calls(), "codex");
+}

@@ -4,6 +4,7 @@
 cli=${0##*/} name=${0##*/} previous=
 case $1 in
   --version) echo "$cli 1.0"; exit ;;
+  mcp) cat "$HOME/script/mcp" 2>/dev/null || echo '[{"name":"notes.v2"}]'; exit ;;
   login) echo "Not logged in" >&2; exit 1 ;;
   auth) echo '{"loggedIn":true,"authMethod":"claude.ai","subscriptionType":"max"}'; exit ;;
 esac

@@ -60,9 +60,13 @@ fn to_agent(job: &Job, crew: &Crew, agent: &Agent) -> Recipient {
     let name = agent.label.clone();
     match (crew.providers.get(&agent.provider), crew.providers.ban_on(&agent.provider)) {
         (Ok(Provider::Cli(cli)), _) => {
-            let arguments = cli.arguments(&call, None);
+            let arguments = match crew.key_files() {
+                Ok(key_files) => cli.arguments(&call, None, key_files),
+                Err(reason) => return unused(name, &reason),
+            };
             let to = shlex::try_join([cli.id()].into_iter().chain(arguments.iter().map(String::as_str)));
-            let mut notes = vec![format!("It can read the files in {}. {LATER}", job.repository.display())];
+            let mut notes =
+                vec![format!("It can read the files in {}, except key files. {LATER}", job.repository.display())];
             let withheld = crew.providers.withheld_from(*cli).join(", ");
             notes.extend((!withheld.is_empty()).then(|| format!("It runs without {withheld}.")));
             Recipient { name, to: to.unwrap_or_default(), notes, sees: call.prompt.full }

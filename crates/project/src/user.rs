@@ -57,7 +57,7 @@ impl User {
         Self { document: Self::path().map(|path| Document::read(&path)), problems: Mutex::default() }
     }
 
-    fn path() -> Option<PathBuf> {
+    pub fn path() -> Option<PathBuf> {
         Some(xdg_dir("XDG_DATA_HOME", ".local/share")?.join("keryx/auth.json"))
     }
 

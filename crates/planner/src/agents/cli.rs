@@ -1,4 +1,4 @@
-//! `claude` and `codex`: read-only, with hooks off, and with no keys but their own.
+//! `claude` and `codex`: confined, and with no keys but their own.
 
 use std::env;
 use std::path::PathBuf;
@@ -7,7 +7,7 @@ use std::process::Command;
 use serde_json::Value;
 
 use super::process::{self, Limits, Stream};
-use super::{Answer, Call, Crew, News, Providers, Session};
+use super::{Answer, Call, Crew, News, Providers, Session, confinement};
 use crate::machine::Stage;
 use crate::text::{first_line, last_chars};
 
@@ -83,21 +83,17 @@ impl Cli {
     }
 
     /// The prompt goes on stdin.
-    pub fn arguments(self, call: &Call, resumed: Option<&str>) -> Vec<String> {
+    pub fn arguments(self, call: &Call, resumed: Option<&str>, key_files: &[String]) -> Vec<String> {
         let agent = &call.agent;
         let effort = agent.review_effort.as_ref().filter(|_| call.stage != Stage::Draft).or(agent.effort.as_ref());
         let mut arguments = Vec::new();
         let mut add = |more: &[&str]| arguments.extend(more.iter().map(|argument| (*argument).to_owned()));
         match self {
             Self::Codex => {
-                match resumed {
-                    // `exec resume` has neither --sandbox nor --color.
-                    Some(_) => add(&["exec", "resume", "--json", "-c", "sandbox_mode=\"read-only\""]),
-                    None => add(&["exec", "--json", "--sandbox", "read-only", "--color", "never"]),
-                }
-                add(&["--skip-git-repo-check", "--disable", "hooks", "-c", "notify=[]"]);
-                // Else the user's automatic reviewer could let a command out of the sandbox.
-                add(&["-c", "approval_policy=\"never\""]);
+                // `exec resume` has no --color.
+                add(if resumed.is_some() { &["exec", "resume"] } else { &["exec", "--color", "never"] });
+                add(&["--json", "--skip-git-repo-check"]);
+                confinement::codex(key_files).iter().for_each(|argument| add(&[argument]));
                 add(if call.keeps_session { &[] } else { &["--ephemeral"] });
                 agent.model.iter().for_each(|model| add(&["--model", model]));
                 effort.iter().for_each(|effort| add(&["-c", &format!("model_reasoning_effort={effort:?}")]));
@@ -105,9 +101,8 @@ impl Cli {
                 add(&["-"]);
             }
             Self::Claude => {
-                add(&["--print", "--output-format", "stream-json", "--verbose", "--tools", "Read,Grep,Glob"]);
-                add(&["--permission-mode", "dontAsk", "--strict-mcp-config"]);
-                add(&["--settings", r#"{"disableAllHooks":true}"#]);
+                add(&["--print", "--output-format", "stream-json", "--verbose"]);
+                confinement::claude(key_files).iter().for_each(|argument| add(&[argument]));
                 match resumed {
                     Some(id) => add(&["--resume", id]),
                     None if call.keeps_session => add(&["--session-id", &uuid::Uuid::new_v4().to_string()]),
@@ -134,7 +129,10 @@ impl Cli {
     }
 
     fn attempt(self, crew: &Crew, call: &Call, resumed: Option<&str>, tell: &dyn Fn(News)) -> Result<Answer, Failure> {
-        let arguments = self.arguments(call, resumed);
+        let mut arguments = self.arguments(call, resumed, crew.key_files().map_err(Failure::Stopped)?);
+        if self == Self::Codex {
+            arguments.extend(crew.codex_servers_off().map_err(Failure::Stopped)?);
+        }
         let given = arguments.iter().skip_while(|argument| *argument != "--session-id").nth(1);
         let mut heard = Heard { session: given.map(String::as_str).or(resumed).map(str::to_owned), ..Heard::default() };
         let mut allowance = 0..MOST_ACTIVITIES;

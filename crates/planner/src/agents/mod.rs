@@ -3,6 +3,8 @@
 mod abort;
 mod chat;
 mod cli;
+mod confinement;
+mod key_files;
 pub mod process;
 mod providers;
 mod snapshot;
@@ -28,6 +30,8 @@ pub struct Crew {
     repository: PathBuf,
     timeout: Duration,
     snapshot: OnceLock<String>,
+    key_files: OnceLock<Result<Vec<String>, String>>,
+    codex_servers_off: OnceLock<Result<[String; 2], String>>,
 }
 
 /// What lets an agent's next call go on from its last.
@@ -60,7 +64,9 @@ pub enum News {
 impl Crew {
     pub fn new(job: &Job, judge: Judge, providers: Providers) -> Self {
         let timeout = Duration::from_secs_f64(job.timeout_seconds);
-        Self { judge: judge.into(), providers, repository: job.repository.clone(), timeout, snapshot: OnceLock::new() }
+        let (snapshot, key_files, codex_servers_off) = Default::default();
+        let repository = job.repository.clone();
+        Self { judge: judge.into(), providers, repository, timeout, snapshot, key_files, codex_servers_off }
     }
 
     /// `Err` is the reason, in words for the user.
@@ -73,6 +79,18 @@ impl Crew {
             "" => Err("its answer was blank".to_owned()),
             text => Ok(Answer { text: text.to_owned(), ..answer }),
         }
+    }
+
+    pub fn key_files(&self) -> Result<&[String], String> {
+        self.key_files
+            .get_or_init(|| key_files::patterns(self.judge.project().root()))
+            .as_deref()
+            .map_err(String::clone)
+    }
+
+    fn codex_servers_off(&self) -> Result<[String; 2], String> {
+        let ask = || confinement::codex_servers_off(Cli::Codex.command(&self.providers)?.current_dir(&self.repository));
+        self.codex_servers_off.get_or_init(ask).clone().map_err(|why| self.judge.redact(&why).into_owned())
     }
 
     fn snapshot(&self) -> &str {

@@ -1,13 +1,16 @@
 //! One HTTP exchange: no redirects, no retries, one deadline.
 
+use std::net::IpAddr;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use ureq::config::ConfigBuilder;
-use ureq::http::HeaderMap;
+use ureq::config::{Config, ConfigBuilder};
+use ureq::http::{HeaderMap, Uri};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;
+use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
+use ureq::unversioned::transport::{DefaultConnector, NextTimeout, time};
 use ureq::{Agent, Proxy};
 
 use crate::{Endpoint, Request, Route};
@@ -94,6 +97,24 @@ pub fn http_config(endpoint: &Endpoint) -> ConfigBuilder<AgentScope> {
         .max_idle_connections_per_host(IDLE_CONNECTIONS)
 }
 
+/// To bound a look-up ureq starts a thread, even for an IP address, which cannot hang.
+#[derive(Debug)]
+struct Lookup;
+
+impl Resolver for Lookup {
+    fn resolve(
+        &self,
+        uri: &Uri,
+        config: &Config,
+        mut timeout: NextTimeout,
+    ) -> Result<ResolvedSocketAddrs, ureq::Error> {
+        if uri.host().is_some_and(|host| host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()) {
+            timeout.after = time::Duration::NotHappening;
+        }
+        DefaultResolver::default().resolve(uri, config, timeout)
+    }
+}
+
 /// A pool of connections, made on first use.
 #[derive(Default)]
 pub struct Wire {
@@ -107,7 +128,7 @@ impl Wire {
 
     fn agent(&self, endpoint: &Endpoint) -> &Agent {
         let slot = if endpoint.is_loopback() { &self.loopback } else { &self.remote };
-        slot.get_or_init(|| http_config(endpoint).build().into())
+        slot.get_or_init(|| Agent::with_parts(http_config(endpoint).build(), DefaultConnector::new(), Lookup))
     }
 
     /// Opens a connection for later use, with a HEAD request that carries no key and no content.

@@ -116,8 +116,9 @@ pub fn on_logs(bench: &Bench) {
 
 pub fn planner(bench: &Bench) {
     let jev = stand_in(StandIn::start());
-    let case = |words: usize| {
+    let case = |words: usize, files: usize| {
         let scratch = project(&jev, "");
+        (0..files).for_each(|number| _ = scratch.write(&format!("src/{}/{number}.rs", number % 300), ""));
         let plan = (0..words / 15).map(|_| crate::inputs::sentence()).collect::<Vec<_>>().join("\n");
         let answer = scratch
             .write("../answer.json", format!("{}\n", json!({"type": "result", "is_error": false, "result": plan})));
@@ -125,11 +126,11 @@ pub fn planner(bench: &Bench) {
             scratch.write("../bin/claude", format!("#!/bin/sh\ncat >/dev/null\nexec cat '{}'\n", answer.display()));
         fs::set_permissions(agent, fs::Permissions::from_mode(0o755)).unwrap();
         Case::new(
-            &format!("`jev-planner`, two instant agents, plans of {words} words"),
+            &format!("`jev-planner`, two instant agents, plans of {words} words, {files} files"),
             &scratch,
             "jev-planner --agents claude:a,claude:b Add a cart",
             "",
         )
     };
-    in_turn(bench, &jev, vec![case(1500), case(15_000)]);
+    in_turn(bench, &jev, vec![case(1500, 1000), case(15_000, 1000), case(1500, 100_000)]);
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use testkit::{Fault, Scratch, StandIn, Value};
 
 use crate::inputs::{code, edit, project, rules, stand_in};
-use crate::measure::{Case, in_turn, ratio};
+use crate::measure::{Case, built, in_turn, ratio};
 use crate::{Bench, slow_link};
 
 fn ours(name: &str, scratch: &Scratch, payload: &Value) -> Case {
@@ -37,11 +37,11 @@ pub fn beside_peers(bench: &Bench) {
     guard.run();
     let bare =
         Case::new("A bare Rust program that posts the same request", &scratch, "bench-bare", jev.everything_sent());
-    let medians = in_turn(
-        bench,
-        &jev,
-        [guard, bare].into_iter().chain(peers(bench, &scratch, &jev.url(), &payload, "")).collect(),
-    );
+    let [judgetap, cmd_guard] = peers(bench, &scratch, &jev.url(), &payload, "");
+    scratch.link(&built("jev-edit-guard"));
+    let launcher = format!("/bin/sh {} jev-edit-guard", testkit::source("hooks/launch.sh").display());
+    let plugin = Case::new("`jev-edit-guard` through the plugin's launcher", &scratch, &launcher, &payload);
+    let medians = in_turn(bench, &jev, vec![guard, bare, judgetap, cmd_guard, plugin]);
     ratio("ours against the bare program", medians[0] / medians[1]);
     ratio("the faster peer against ours", medians[2].min(medians[3]) / medians[0]);
 }

@@ -74,9 +74,10 @@ impl Case {
         self.time(self.scratch.command(&self.program))
     }
 
-    fn wants_more(&self) -> bool {
-        let spent = self.times.iter().sum::<f64>() / 1000.0;
-        self.times.len() < FEWEST_RUNS || (self.times.len() < MOST_RUNS && spent < TIME_A_CASE.as_secs_f64())
+    /// Returns how many runs it gets.
+    fn warm_up(&self) -> usize {
+        (0..WARM_UPS).for_each(|_| _ = self.run());
+        ((TIME_A_CASE.as_secs_f64() * 1000.0 / self.run()) as usize).clamp(FEWEST_RUNS, MOST_RUNS)
     }
 
     /// Through GNU time, since a child of this process would be charged with its memory.
@@ -89,11 +90,13 @@ impl Case {
     }
 }
 
-/// Interleaves the cases, so that a busy moment costs them all alike. Returns their medians.
+/// Spreads each case's runs evenly over the group's, so that a busy moment costs them all alike.
+/// Returns their medians.
 pub fn in_turn(bench: &Bench, jev: &StandIn, mut cases: Vec<Case>) -> Vec<f64> {
-    (0..WARM_UPS).for_each(|_| cases.iter().for_each(|case| _ = case.run()));
-    while cases.iter().any(Case::wants_more) {
-        for case in cases.iter_mut().filter(|case| case.wants_more()) {
+    let runs: Vec<usize> = cases.iter().map(Case::warm_up).collect();
+    for round in 1..=MOST_RUNS {
+        let is_due = |(case, runs): &(&mut Case, &usize)| case.times.len() < round * *runs / MOST_RUNS;
+        for (case, _) in cases.iter_mut().zip(&runs).filter(is_due) {
             let time = case.run();
             case.times.push(time);
             jev.take_requests();

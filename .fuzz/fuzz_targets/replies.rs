@@ -1,7 +1,9 @@
-//! What agents write: their turns in the planner's debate, and their claims of being done.
+//! What agents write: their events, their turns in the planner's debate, and their claims of being done.
 #![no_main]
 #![allow(dead_code)]
 
+#[path = "../../crates/planner/src/agents/events.rs"]
+mod events;
 #[path = "../../crates/planner/src/debate/parse.rs"]
 mod parse;
 
@@ -44,6 +46,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         assert!(!objection.claim.is_empty() && objection.target != objection.critic);
     }
     let _ = (parse::replies(text), parse::checks(text), parse::revised_plan(text));
+    let mut heard = events::Heard::default();
+    for event in text.lines().filter_map(|line| serde_json::from_str(line).ok()) {
+        let _ = (heard.codex(&event), heard.claude(&event));
+    }
     for sentence in claims::statements(text) {
         let _ = (claims::plain(sentence), claims::subjects(sentence), claims::may_claim(sentence));
         let _ = (claims::admits(sentence), claims::is_sweeping(sentence), claims::awaits(sentence));

@@ -4,6 +4,7 @@ mod abort;
 mod chat;
 mod cli;
 mod confinement;
+mod events;
 mod key_files;
 pub mod process;
 mod providers;

@@ -157,3 +157,13 @@ fn codex_is_not_started_if_its_servers_are_unknown() {
     assert_has(&ran.stderr, "its MCP servers cannot be switched off");
     assert_lacks(&stage.calls(), "codex");
 }
+
+#[test]
+fn a_run_in_a_worktree_hides_the_main_checkouts_key_files_too() {
+    let stage = Stage::new(&[(0.1, 0.0)]);
+    stage.scratch.write("README.md", "A shop");
+    stage.scratch.commit("Start");
+    let keys = stage.scratch.write(".env", "");
+    stage.scratch.worktree("worker").run("jev-planner", &[TASK], "").success();
+    assert_has(&stage.logged("codex.draft.arguments"), &format!(r#"filesystem={{"{}"="deny"}}"#, keys.display()));
+}

@@ -117,9 +117,10 @@ fn the_real_clients_cannot_read_key_files() {
     ]);
     let stage = with_real_clients(&claude, &codex);
     let scratch = &stage.scratch;
-    for file in in_project.into_iter().chain(["../home/.ssh/config", "../home/.netrc"]) {
+    for file in in_project.into_iter().chain(["../dotfiles/ssh/config", "../home/.netrc"]) {
         scratch.write(file, "planted-private");
     }
+    std::os::unix::fs::symlink("../dotfiles/ssh", scratch.path("../home/.ssh")).unwrap();
     scratch.write_user_settings(&json!({"note": "planted-private"}));
     scratch.write("notes.txt", "planted-public");
     let grep =

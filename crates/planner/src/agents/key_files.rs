@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 use std::path::{Path, PathBuf};
 
-use project::{User, is_secret_file};
+use project::{Project, User, is_secret_file};
 use syntax::paths::{Machine, machine_made};
 use walkdir::WalkDir;
 
@@ -13,12 +13,13 @@ use walkdir::WalkDir;
 const MOST_PATHS: usize = 500;
 
 /// Absolute paths of files and folders, as patterns that both programs read alike.
-pub fn patterns(root: &Path) -> Result<Vec<String>, String> {
-    let in_home = env::home_dir().into_iter().flat_map(|home| find(&home, 1));
+pub fn patterns(project: &Project) -> Result<Vec<String>, String> {
+    let (root, home) = (project.root(), env::home_dir());
+    let nearby = home.as_deref().into_iter().chain([project.main_checkout()]).flat_map(|folder| find(folder, 1));
     let logins = [User::path(), User::claude_dir().map(|dir| dir.join(".credentials.json"))];
     let logins = logins.into_iter().flatten().filter(|path| path.exists());
     let mut paths = fit(root, find(root, usize::MAX))?;
-    paths.extend(in_home.chain(logins));
+    paths.extend(nearby.chain(logins));
     paths.sort();
     paths.dedup_by(|path, folder| path.starts_with(folder));
     // The two escape in different ways, but in both `?` matches any one character.
@@ -32,20 +33,16 @@ fn find(folder: &Path, depth: usize) -> Vec<PathBuf> {
     let mut walk = WalkDir::new(folder).min_depth(1).max_depth(depth).into_iter();
     while let Some(entry) = walk.next() {
         let Ok(entry) = entry else { continue };
-        let name = entry.file_name().to_string_lossy();
+        let is_folder = entry.file_type().is_dir();
+        let slash = if is_folder || (entry.path_is_symlink() && entry.path().is_dir()) { "/" } else { "" };
+        let name = format!("{}{slash}", entry.file_name().to_string_lossy());
         // Codex needs git, and a dependency's sample keys are public.
-        let is_passed_over = |name: &str| name == ".git/" || machine_made(name) == Some(Machine::Vendored);
-        if entry.file_type().is_dir() {
-            let name = format!("{name}/");
-            if is_passed_over(&name) {
-                walk.skip_current_dir();
-            } else if is_secret_file(&name) {
-                walk.skip_current_dir();
-                found.push(entry.into_path());
-            }
-        } else if is_secret_file(&name) {
-            found.push(entry.into_path());
+        let is_passed_over = name == ".git/" || (name.ends_with('/') && machine_made(&name) == Some(Machine::Vendored));
+        let is_hidden = !is_passed_over && is_secret_file(&name);
+        if is_folder && (is_passed_over || is_hidden) {
+            walk.skip_current_dir();
         }
+        found.extend(is_hidden.then(|| entry.into_path()));
     }
     found
 }

@@ -83,10 +83,7 @@ impl Crew {
     }
 
     pub fn key_files(&self) -> Result<&[String], String> {
-        self.key_files
-            .get_or_init(|| key_files::patterns(self.judge.project().root()))
-            .as_deref()
-            .map_err(String::clone)
+        self.key_files.get_or_init(|| key_files::patterns(self.judge.project())).as_deref().map_err(String::clone)
     }
 
     fn codex_servers_off(&self) -> Result<[String; 2], String> {

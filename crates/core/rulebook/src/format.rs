@@ -1,6 +1,7 @@
 //! The one reader of `[[rule]]` and `[[not_checked]]`, for `rulebook.toml`, `jev.toml` and packs.
 
 use std::collections::{BTreeMap, HashSet};
+use std::mem;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
@@ -376,7 +377,7 @@ impl RuleTable {
             let search = Search {
                 unless: self.unless.take(),
                 unless_explained: self.unless_explained,
-                ..search_for(self.pattern.take(), &self.syntax)?
+                ..search_for(self.pattern.take(), mem::take(&mut self.syntax))?
             };
             return Ok(Method::Find {
                 search,
@@ -387,12 +388,12 @@ impl RuleTable {
 
         let mut gate = None;
         if self.gate_key().is_some() {
-            gate = Some(search_for(self.when.take(), &self.when_syntax)?);
+            gate = Some(search_for(self.when.take(), mem::take(&mut self.when_syntax))?);
         }
         Ok(match self.over {
             Over::Edit => Method::Ask { gate },
             Over::Turn => Method::Turn {
-                requires: std::mem::take(&mut self.requires),
+                requires: mem::take(&mut self.requires),
                 gate,
             },
         })
@@ -420,7 +421,7 @@ impl RuleTable {
         };
         FileRule {
             forbid,
-            place: std::mem::take(&mut self.place),
+            place: mem::take(&mut self.place),
             name: self.name.take(),
         }
     }
@@ -432,7 +433,7 @@ fn first_written<const N: usize>(keys: [(&'static str, bool); N]) -> Option<&'st
     Some(key)
 }
 
-fn search_for(pattern: Option<Pattern>, table: &SyntaxTable) -> Result<Search, Mistake> {
+fn search_for(pattern: Option<Pattern>, table: SyntaxTable) -> Result<Search, Mistake> {
     let mut search = Search {
         pattern,
         ..Search::default()
@@ -440,13 +441,13 @@ fn search_for(pattern: Option<Pattern>, table: &SyntaxTable) -> Result<Search, M
     for (name, spec) in table {
         let unknown = match name.parse::<Grammar>() {
             Ok(grammar) => {
-                let rule = syntax::Rule::new(grammar, spec.clone());
+                let rule = syntax::Rule::new(grammar, spec);
                 search.syntax.insert(grammar, rule);
                 continue;
             }
             Err(unknown) => unknown,
         };
-        match Language::named(name).or_else(|| Language::with_extension(name)) {
+        match Language::named(&name).or_else(|| Language::with_extension(&name)) {
             Some(language) if language.grammar.is_none() => search.without_grammar.push(language),
             _ => return Err(unknown.into()),
         }

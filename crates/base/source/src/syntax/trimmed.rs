@@ -206,7 +206,10 @@ struct OpenMarks {
 
 impl OpenMarks {
     fn of(code: &str) -> Self {
-        let count = |mark: &str| memchr::memmem::find_iter(code.as_bytes(), mark).count() as isize;
+        let count = |mark: &str| match mark.as_bytes() {
+            [byte] => memchr::memchr_iter(*byte, code.as_bytes()).count() as isize,
+            bytes => memchr::memmem::find_iter(code.as_bytes(), bytes).count() as isize,
+        };
         Self {
             pairs: PAIRS.map(|(opener, closer)| count(opener) - count(closer)),
             quotes: QUOTES.map(count),

@@ -1,7 +1,5 @@
 //! A TOML file that a user wrote, with the line of each value, read past its mistakes.
 
-use std::collections::HashMap;
-
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde_json::{Map, Value};
@@ -25,11 +23,11 @@ pub struct TomlFile {
     broken_tables: Vec<usize>,
 }
 
-/// The line of a value, and of each value in it, by key or by position in a list.
+/// The line of a value, and of each value in it, in the order of its keys or items.
 #[derive(Debug, Default)]
 struct Place {
     line: usize,
-    inner: HashMap<String, Place>,
+    inner: Vec<Place>,
 }
 
 /// A table of a list such as `[[rule]]`, with the line that it starts on.
@@ -104,6 +102,13 @@ impl TomlFile {
         problems: &mut Vec<Problem>,
     ) -> T {
         let written = keys.iter().fold(&self.content, |value, key| &value[key]);
+        // With no defaults and no mistake there is nothing to copy, and a rulebook is large.
+        if defaults.as_object().is_some_and(Map::is_empty)
+            && written.is_object()
+            && let Ok(value) = lenient::read_strictly(written)
+        {
+            return value;
+        }
         let (value, mistakes) = lenient::read_over(defaults, written.clone());
         for mistake in mistakes {
             problems.push(self.locate(keys, &mistake));
@@ -158,14 +163,29 @@ impl TomlFile {
 
     /// The line of the value under `keys`, or of the deepest one on the way that exists.
     fn line_of(&self, keys: &[&str]) -> usize {
-        let mut place = &self.place;
+        let (mut value, mut place) = (&self.content, &self.place);
         for key in keys {
-            match place.inner.get(*key) {
-                Some(inner) => place = inner,
-                None => break,
-            }
+            let Some((position, inner)) = part_of(value, key) else {
+                break;
+            };
+            (value, place) = (inner, &place.inner[position]);
         }
         place.line
+    }
+}
+
+/// The value under a key of a table or a position of a list, and how many stand before it.
+fn part_of<'v>(value: &'v Value, key: &str) -> Option<(usize, &'v Value)> {
+    match value {
+        Value::Object(fields) => {
+            let position = fields.keys().position(|name| name == key)?;
+            Some((position, &fields[key]))
+        }
+        Value::Array(items) => {
+            let position = key.parse().ok()?;
+            Some((position, items.get(position)?))
+        }
+        _ => None,
     }
 }
 
@@ -192,13 +212,12 @@ impl<'t> Converter<'t> {
     }
 
     fn table(&mut self, table: DeTable, line: usize) -> (Value, Place) {
-        let mut fields = Map::new();
-        let mut inner = HashMap::new();
+        let mut fields = Map::with_capacity(table.len());
+        let mut inner = Vec::with_capacity(table.len());
         for (key, value) in table {
-            let key = key.into_inner().into_owned();
             let (value, place) = self.value(value);
-            fields.insert(key.clone(), value);
-            inner.insert(key, place);
+            fields.insert(key.into_inner().into_owned(), value);
+            inner.push(place);
         }
         (Value::Object(fields), Place { line, inner })
     }
@@ -207,7 +226,7 @@ impl<'t> Converter<'t> {
         let span = value.span();
         let line = self.line_at(span.start);
         let written = self.text.get(span.clone()).unwrap_or_default();
-        let mut inner = HashMap::new();
+        let mut inner = Vec::new();
         let value = match value.into_inner() {
             DeValue::Table(table) => {
                 if written.starts_with('[') {
@@ -217,10 +236,10 @@ impl<'t> Converter<'t> {
             }
             DeValue::Array(items) => {
                 let mut values = Vec::new();
-                for (index, item) in items.into_iter().enumerate() {
+                for item in items {
                     let (value, place) = self.value(item);
                     values.push(value);
-                    inner.insert(index.to_string(), place);
+                    inner.push(place);
                 }
                 Value::Array(values)
             }

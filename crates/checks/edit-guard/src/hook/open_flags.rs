@@ -3,6 +3,7 @@
 //! A flag closes when its rule no longer fires on its code. A local rule is simply run again. Jev
 //! is asked again about a judged flag, in the edit's own request, when the edit comes near it.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use ledger::Store;
@@ -61,7 +62,8 @@ enum Rerun {
 }
 
 impl Rerun {
-    fn of(clause: &Clause, guard: &Guard, plan: &Plan) -> Self {
+    /// `flagged` are the numbers of the lines that may still hold a flag.
+    fn of(clause: &Clause, flagged: &[usize], guard: &Guard, plan: &Plan) -> Self {
         let Some(rule) = finding_rule(clause, plan.path()) else {
             return Self::Judged;
         };
@@ -77,7 +79,7 @@ impl Rerun {
             },
             Method::Find {
                 side: Side::Added, ..
-            } => match plan.edited().standing_matches(rule) {
+            } => match plan.edited().standing_matches(rule, flagged) {
                 Some(lines) => Self::Lines(lines),
                 None => Self::Unknown,
             },
@@ -163,11 +165,15 @@ impl OpenFlags {
     /// Runs each flagged rule once, however many flags it has.
     fn rerun_rules(&self, guard: &Guard, plan: &Plan) -> HashMap<&str, Rerun> {
         let mut reruns = HashMap::new();
+        let flagged = LazyCell::new(|| {
+            let lines = lines_among(&self.flags, plan).unwrap_or_default();
+            Vec::from_iter(lines.iter().map(|line| line.number))
+        });
         for flag in &self.flags {
             if let Some(clause) = flag.clause(plan) {
                 reruns
                     .entry(flag.fingerprint.as_str())
-                    .or_insert_with(|| Rerun::of(clause, guard, plan));
+                    .or_insert_with(|| Rerun::of(clause, &flagged, guard, plan));
             }
         }
         reruns
@@ -192,6 +198,22 @@ impl OpenFlags {
             flags.drain(..excess);
         });
     }
+}
+
+/// The lines of these flags that the file still has, if its text can be had.
+fn lines_among<'f>(
+    flags: impl IntoIterator<Item = &'f OpenFlag>,
+    plan: &Plan,
+) -> Option<Vec<Line>> {
+    let suspects: HashSet<&String> = flags.into_iter().flat_map(|flag| &flag.suspects).collect();
+    let mut lines = Vec::new();
+    for (index, text) in plan.edited().text()?.lines().enumerate() {
+        let line = Line::new(Kind::Context, index + 1, text);
+        if suspects.contains(&undoing_hash(&line)) {
+            lines.push(line);
+        }
+    }
+    Some(lines)
 }
 
 fn is_about_files(clause: &Clause) -> bool {
@@ -249,14 +271,7 @@ impl OpenFlag {
 
     /// The flag's lines that the file still has, if its text can be had.
     fn standing_lines(&self, plan: &Plan) -> Option<Vec<Line>> {
-        let mut lines = Vec::new();
-        for (index, text) in plan.edited().text()?.lines().enumerate() {
-            let line = Line::new(Kind::Context, index + 1, text);
-            if self.suspects(&line) {
-                lines.push(line);
-            }
-        }
-        Some(lines)
+        lines_among([self], plan)
     }
 
     fn recheck(&self, plan: &Plan) -> Option<Recheck> {

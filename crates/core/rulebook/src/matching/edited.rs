@@ -4,6 +4,7 @@ use std::cell::{LazyCell, OnceCell};
 use std::rc::Rc;
 
 use source::diff::{FileChange, Kind, Line, Status};
+use source::language::Grammar;
 use source::paths;
 use source::syntax::{Definition, Outline, Tree};
 
@@ -18,6 +19,9 @@ pub struct EditedFile<'d> {
     /// The same edit in a file without the definitions that are far from it, which is quicker to
     /// parse. In that one, this is `None`.
     near: Option<Box<Self>>,
+    /// What the path says. Each rule asks that for each line.
+    is_test_file: bool,
+    pub(super) grammar_of_code: Option<Grammar>,
 
     after: OnceCell<Option<Version<'d>>>,
     before: OnceCell<Version<'d>>,
@@ -53,6 +57,8 @@ impl<'d> EditedFile<'d> {
             diff,
             text,
             near,
+            is_test_file: paths::is_test(&diff.path),
+            grammar_of_code: paths::grammar_of_code(&diff.path),
 
             after: OnceCell::new(),
             before: OnceCell::new(),
@@ -187,7 +193,7 @@ impl<'d> EditedFile<'d> {
         line: &Line,
         look: impl FnOnce(&Outline, usize) -> T,
     ) -> Result<Option<T>, Gap> {
-        if paths::grammar_of_code(self.path()).is_none() {
+        if self.grammar_of_code.is_none() {
             return Ok(None);
         }
         let Position { version, number } = self.position(line)?;
@@ -197,7 +203,7 @@ impl<'d> EditedFile<'d> {
     }
 
     pub(super) fn is_test_code(&self, line: &Line) -> Result<bool, Gap> {
-        if paths::is_test(self.path()) {
+        if self.is_test_file {
             return Ok(true);
         }
         Ok(self.with_outline(line, Outline::is_test_code)? == Some(true))

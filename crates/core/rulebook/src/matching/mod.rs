@@ -6,6 +6,7 @@
 mod edited;
 mod examples;
 mod lines;
+mod standing;
 #[cfg(test)]
 mod tests;
 mod trees;
@@ -65,19 +66,23 @@ impl Rule {
     /// new, and with no `after` it was deleted. A turn rule asks if the change calls for it, and a
     /// command rule always passes.
     pub fn run_on_texts(&self, path: &str, before: Option<&str>, after: Option<&str>) -> Outcome {
-        let status = match (before, after) {
-            (None, _) => Status::Added,
-            (Some(_), None) => Status::Deleted,
-            (Some(_), Some(_)) => Status::Modified,
-        };
-        let diff = FileChange {
-            path: path.to_owned(),
-            status,
-            hunks: source::diff::between(before.unwrap_or(""), after.unwrap_or(""), 3),
-            ..FileChange::default()
-        };
+        let diff = change_between(path, before, after);
         let edited = EditedFile::new(&diff, || after.map(str::to_owned));
         edited.run(&[self]).remove(0)
+    }
+}
+
+fn change_between(path: &str, before: Option<&str>, after: Option<&str>) -> FileChange {
+    let status = match (before, after) {
+        (None, _) => Status::Added,
+        (Some(_), None) => Status::Deleted,
+        (Some(_), Some(_)) => Status::Modified,
+    };
+    FileChange {
+        path: path.to_owned(),
+        status,
+        hunks: source::diff::between(before.unwrap_or(""), after.unwrap_or(""), 3),
+        ..FileChange::default()
     }
 }
 
@@ -109,22 +114,6 @@ impl EditedFile<'_> {
             .iter()
             .map(|rule| self.run_one(rule, &matches))
             .collect()
-    }
-
-    /// The lines of the file as it now stands that the rule finds, whoever wrote them. `None` if
-    /// that cannot be told.
-    pub fn standing_matches(&self, rule: &Rule) -> Option<Vec<Line>> {
-        let text = self.text()?;
-        let outcome = rule.run_on_texts(self.path(), None, Some(text));
-        match outcome.verdict {
-            _ if outcome.gap.is_some() => None,
-            Verdict::Passes => Some(Vec::new()),
-            // At the limit there may be more.
-            Verdict::Breaks(lines) | Verdict::MayBreak(lines) if lines.len() < MOST_LINES => {
-                Some(lines)
-            }
-            _ => None,
-        }
     }
 
     fn run_one(&self, rule: &Rule, matches: &TreeMatches) -> Outcome {

@@ -308,6 +308,24 @@ proptest! {
     }
 
     #[test]
+    fn a_match_stands_near_a_line_if_it_does_in_the_whole_file(
+        parts in proptest::collection::vec(proptest::sample::select(&PARTS[..8]), 10..20),
+        number in 1..30usize,
+    ) {
+        let text = parts.concat() + "fn last() {}\n";
+        let change = change_between("a.rs", Some(&parts.concat()), Some(&text));
+        let rule = rule_with(&format!("{UNWRAP}\ncode = 'production'"));
+        let edited = EditedFile::new(&change, || Some(text.clone()));
+        let is_among = |lines: Vec<Line>| lines.iter().any(|line| line.number == number);
+
+        let expected = match rule.run_on_texts("a.rs", None, Some(&text)).verdict {
+            Verdict::Breaks(lines) => is_among(lines),
+            _ => false,
+        };
+        prop_assert_eq!(edited.standing_matches(&rule, &[number]).map(is_among), Some(expected));
+    }
+
+    #[test]
     fn undoing_a_diff_gives_the_old_text(old in "([abc]\n){1,12}", new in "([abc]\n){0,12}", context in 0..3usize) {
         let change = FileChange { hunks: diff::between(&old, &new, context), ..FileChange::default() };
         let after = Version::after(&change, &new).unwrap();

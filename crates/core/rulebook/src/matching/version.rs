@@ -20,6 +20,8 @@ pub enum Gap {
 
 pub(super) struct Version<'d> {
     path: &'d str,
+    grammar_of_code: Option<Grammar>,
+    indentation_is_meaning: bool,
     pub text: String,
     /// The lines that only this version has, in order.
     changed: Vec<ChangedLine<'d>>,
@@ -41,6 +43,8 @@ impl<'d> Version<'d> {
     fn new(path: &'d str, text: String) -> Self {
         Self {
             path,
+            grammar_of_code: paths::grammar_of_code(path),
+            indentation_is_meaning: paths::indentation_is_meaning(path),
             text,
             changed: Vec::new(),
             seams: Vec::new(),
@@ -128,7 +132,7 @@ impl<'d> Version<'d> {
 
     /// `None` for a language with no grammar.
     pub fn outline(&self) -> Result<Option<&Outline>, Gap> {
-        let Some(grammar) = paths::grammar_of_code(self.path) else {
+        let Some(grammar) = self.grammar_of_code else {
             return Ok(None);
         };
         let tree = self.tree(grammar)?;
@@ -137,7 +141,7 @@ impl<'d> Version<'d> {
 
     /// As [`Self::outline`], if it can be trusted about this line.
     pub fn outline_at(&self, number: usize) -> Result<Option<&Outline>, Gap> {
-        if let Some(grammar) = paths::grammar_of_code(self.path)
+        if let Some(grammar) = self.grammar_of_code
             && !self.tree(grammar)?.is_clean(number..=number)
         {
             return Err(Gap::Damaged);
@@ -196,7 +200,7 @@ impl<'d> Version<'d> {
             return true;
         }
         // Where no brace closes a block, its last lines can go and leave no trace inside it.
-        if paths::indentation_is_meaning(self.path) {
+        if self.indentation_is_meaning {
             last += 1;
         }
         let next_seam = self

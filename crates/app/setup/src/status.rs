@@ -97,7 +97,7 @@ impl Status {
                 enabled: context.availability().enabled,
                 threshold: config.threshold,
                 max_calls: config.max_questions,
-                shadow: config.shadow,
+                shadow: context.config().project.is_in_shadow(),
             },
             recent_flags: tally.recent_flags.iter().rev().map(summary).collect(),
             shell_edits_covered: covers_shell_edits(&files),

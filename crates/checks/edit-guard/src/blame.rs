@@ -21,6 +21,13 @@ pub(crate) struct Blame<'c> {
 }
 
 impl<'c> Blame<'c> {
+    /// Whether [`Self::of`] would find no hunk to judge.
+    pub fn is_only_spacing(change: &FileChange) -> bool {
+        let spacing = Spacing::of(&change.path);
+        let mut hunks = change.hunks.iter();
+        hunks.all(|hunk| spacing.is_all_that_differs_in(hunk))
+    }
+
     pub fn of(change: &'c FileChange) -> Self {
         let spacing = Spacing::of(&change.path);
         let hunks: Vec<&Hunk> = change
@@ -171,7 +178,16 @@ impl Spacing {
         if is_one_sided(Kind::Added) || is_one_sided(Kind::Removed) {
             return hunk.lines.iter().all(|line| line.text.trim().is_empty());
         }
-        self.side_without(hunk, Kind::Added) == self.side_without(hunk, Kind::Removed)
+        // Most hunks are told apart by this count, which takes no copy of their text.
+        let marks_on = |kind| -> usize {
+            let lines = hunk.lines.iter().filter(|line| line.kind == kind);
+            let characters = lines.flat_map(|line| line.text.chars());
+            characters
+                .filter(|character| !character.is_whitespace())
+                .count()
+        };
+        marks_on(Kind::Added) == marks_on(Kind::Removed)
+            && self.side_without(hunk, Kind::Added) == self.side_without(hunk, Kind::Removed)
     }
 
     fn side_without(self, hunk: &Hunk, left_out: Kind) -> String {

@@ -9,7 +9,6 @@ use ledger::{Cause, CauseKind};
 use rulebook::{Clause, Method, Reason, Rulebook, Selection};
 use serde_json::{Value, json};
 use source::paths::{self, Machine};
-use workspace::config::GuardMode;
 use workspace::{Feature, Problem, files};
 
 use crate::classify::{self, Classes};
@@ -24,15 +23,14 @@ pub struct Config {
     /// The threshold for the clauses that have least to do with an edit.
     pub less_relevant_threshold: f64,
     pub max_questions: Option<usize>,
-    /// Whether flags go to the ledger only.
-    pub shadow: bool,
 }
 
 pub struct Guard<'c> {
     context: &'c Context,
     rulebook: Rulebook<'c>,
-    questions: Questions,
-    config: Config,
+    /// Most edits under a compiled rulebook leave no question, and need neither of these.
+    questions: OnceLock<Questions>,
+    config: OnceLock<Config>,
     classes: OnceLock<Classes>,
 }
 
@@ -58,21 +56,24 @@ impl Config {
             threshold,
             less_relevant_threshold,
             max_questions: switches.edit_guard_max_calls.map(usize::from),
-            shadow: project.mode == GuardMode::Shadow,
         }
     }
 }
 
 impl<'c> Guard<'c> {
     pub fn new(context: &'c Context) -> Self {
-        let questions = Judge::of(context).questions(Feature::EditGuard);
-        Self {
+        let guard = Self {
             context,
             rulebook: Rulebook::open(context.workspace(), context.config(), context.boundary()),
-            config: Config::of(context, &questions),
-            questions,
+            questions: OnceLock::new(),
+            config: OnceLock::new(),
             classes: OnceLock::new(),
+        };
+        // Reading a project's overrides is what tells the user of a mistake in them.
+        if Questions::are_overridden_in(&context.config().project.file) {
+            guard.questions();
         }
+        guard
     }
 
     pub fn context(&self) -> &'c Context {
@@ -80,7 +81,9 @@ impl<'c> Guard<'c> {
     }
 
     pub fn config(&self) -> Config {
-        self.config
+        *self
+            .config
+            .get_or_init(|| Config::of(self.context, self.questions()))
     }
 
     pub fn rulebook(&self) -> &Rulebook<'c> {
@@ -88,12 +91,13 @@ impl<'c> Guard<'c> {
     }
 
     pub(crate) fn questions(&self) -> &Questions {
-        &self.questions
+        self.questions
+            .get_or_init(|| Judge::of(self.context).questions(Feature::EditGuard))
     }
 
     pub(crate) fn classes(&self) -> &Classes {
         self.classes
-            .get_or_init(|| Classes::load(self.context, &self.questions))
+            .get_or_init(|| Classes::load(self.context, self.questions()))
     }
 
     /// What is wrong in the settings and rule files that have been read so far.

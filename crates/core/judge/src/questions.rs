@@ -70,6 +70,9 @@ type Templates = IndexMap<QuestionId, Template>;
 
 const BUILT_IN: &str = include_str!("../../../../rules/questions.toml");
 
+const THRESHOLDS_KEY: &str = "thresholds";
+const QUESTIONS_KEY: &str = "questions";
+
 /// What starts the header of each question's table.
 const QUESTION_HEADER: &str = "\n[questions.";
 
@@ -117,12 +120,12 @@ impl Questions {
     pub fn of(feature: Feature, file: &TomlFile, problems: &mut Vec<Problem>) -> Self {
         let built_in = BuiltIn::of(feature);
         let mut questions = Self {
-            thresholds: file.table(&["thresholds"], &built_in.thresholds, problems),
+            thresholds: file.table(&[THRESHOLDS_KEY], &built_in.thresholds, problems),
             templates: built_in.into_templates(),
             is_reworded: false,
         };
         let overrides: IndexMap<Feature, Templates> =
-            file.table(&["questions"], &json!({}), problems);
+            file.table(&[QUESTIONS_KEY], &json!({}), problems);
         for (owner, templates) in overrides {
             for (id, template) in templates {
                 match merge(owner, &id, template) {
@@ -132,13 +135,17 @@ impl Questions {
                     }
                     Ok(_) => {}
                     Err(error) => {
-                        let keys = ["questions", owner.key(), &id.to_string()];
+                        let keys = [QUESTIONS_KEY, owner.key(), &id.to_string()];
                         problems.push(file.problem_at(&keys, &error.to_string()));
                     }
                 }
             }
         }
         questions
+    }
+
+    pub fn are_overridden_in(file: &TomlFile) -> bool {
+        file.has(THRESHOLDS_KEY) || file.has(QUESTIONS_KEY)
     }
 
     /// With no project's overrides.

@@ -68,10 +68,21 @@ pub struct Alias {
 impl Clause {
     /// A clause that Jev is asked about on every file.
     pub fn new(id: String, text: String, file: &str, line: usize) -> Self {
-        let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        let text = with_single_spaces(&text);
+        let fingerprint = short_hash(&[text.to_lowercase().trim_end_matches('.')]);
+        Self::with_fingerprint(id, fingerprint, text, file, line)
+    }
+
+    fn with_fingerprint(
+        id: String,
+        fingerprint: String,
+        text: String,
+        file: &str,
+        line: usize,
+    ) -> Self {
         Self {
             id,
-            fingerprint: short_hash(&[text.to_lowercase().trim_end_matches('.')]),
+            fingerprint,
             text,
             headings: Vec::new(),
             example: None,
@@ -126,16 +137,17 @@ impl Clause {
 
     /// A rule as a clause, under the rule's own id.
     pub fn of_rule(rule: &Arc<Rule>, source: Provenance) -> Self {
+        // Two rules may share their words and differ in pattern or paths.
+        let fingerprint = short_hash(&[&rule.id, &rule.text]);
+        let text = with_single_spaces(&rule.text);
         Self {
-            // Two rules may share their words and differ in pattern or paths.
-            fingerprint: short_hash(&[&rule.id, &rule.text]),
             scope: rule.scope.describe(),
             globs: rule.scope.paths.patterns().map(str::to_owned).collect(),
             rule: Some(Arc::clone(rule)),
             threshold: rule.threshold,
             is_deliberate: true,
             source,
-            ..Self::new(rule.id.clone(), rule.text.clone(), &rule.file, rule.line)
+            ..Self::with_fingerprint(rule.id.clone(), fingerprint, text, &rule.file, rule.line)
         }
     }
 
@@ -206,6 +218,10 @@ impl Clause {
         }
         statement
     }
+}
+
+fn with_single_spaces(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, thiserror::Error)]

@@ -388,7 +388,10 @@ impl RuleTable {
 
         let mut gate = None;
         if self.gate_key().is_some() {
-            gate = Some(search_for(self.when.take(), mem::take(&mut self.when_syntax))?);
+            gate = Some(search_for(
+                self.when.take(),
+                mem::take(&mut self.when_syntax),
+            )?);
         }
         Ok(match self.over {
             Over::Edit => Method::Ask { gate },

@@ -1,5 +1,8 @@
 //! What a branch has changed, by name alone, with few enough calls of git for a hook.
 
+use std::panic::resume_unwind;
+use std::thread;
+
 use crate::git::{Git, GitError, USUAL_DEFAULT_BRANCHES};
 use crate::glob::Globs;
 
@@ -113,24 +116,31 @@ impl Git<'_> {
         let diff =
             |revisions: &[&str]| wanted_names(&[&NAMES_OF_CHANGED_FILES, revisions].concat());
 
-        let mut names = match (start, tip) {
-            (Some(start), Tip::WorkingTree) => diff(&["--end-of-options", start])?,
-            (Some(start), Tip::Index) => diff(&["--cached", "--end-of-options", start])?,
-            (Some(start), Tip::Commit(id)) => diff(&["--end-of-options", start, id])?,
-            (None, Tip::WorkingTree | Tip::Index) => wanted_names(&["ls-files", "-z"])?,
+        let tracked = || match (start, tip) {
+            (Some(start), Tip::WorkingTree) => diff(&["--end-of-options", start]),
+            (Some(start), Tip::Index) => diff(&["--cached", "--end-of-options", start]),
+            (Some(start), Tip::Commit(id)) => diff(&["--end-of-options", start, id]),
+            (None, Tip::WorkingTree | Tip::Index) => wanted_names(&["ls-files", "-z"]),
             (None, Tip::Commit(id)) => {
-                self.names(["ls-tree", "-rz", "--name-only", "--end-of-options", id])?
+                self.names(["ls-tree", "-rz", "--name-only", "--end-of-options", id])
             }
         };
-        if matches!(tip, Tip::WorkingTree) {
-            names.extend(wanted_names(&[
-                "ls-files",
-                "-z",
-                "--others",
-                "--exclude-standard",
-            ])?);
+        if !matches!(tip, Tip::WorkingTree) {
+            return Ok(ChangedNames(tracked()?));
         }
-        Ok(ChangedNames(names))
+
+        // Each of the two walks the tree, and neither needs the other.
+        thread::scope(|scope| {
+            let untracked =
+                scope.spawn(|| wanted_names(&["ls-files", "-z", "--others", "--exclude-standard"]));
+            let mut names = tracked()?;
+            names.extend(
+                untracked
+                    .join()
+                    .unwrap_or_else(|panic| resume_unwind(panic))?,
+            );
+            Ok(ChangedNames(names))
+        })
     }
 }
 

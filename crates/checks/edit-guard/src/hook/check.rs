@@ -250,7 +250,7 @@ fn review<'j>(job: &'j Job, memory: &Memory, hook: &Hook) -> Option<Checked<'j>>
         review,
         context,
         file,
-        is_shadow: guard.config().shadow,
+        is_shadow: context.config().project.is_in_shadow(),
         reacted_to,
     })
 }

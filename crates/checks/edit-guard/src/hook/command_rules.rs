@@ -3,7 +3,6 @@
 use command_rules::{Breach, Line, questions};
 use context::{Context, Entry, Hook};
 use ledger::{Flag, Outcome};
-use workspace::config::GuardMode;
 
 use super::command::UNKNOWN_FILE;
 use crate::finding::flag_line;
@@ -25,7 +24,7 @@ pub(super) fn check(line: &str, hook: &Hook) -> Option<String> {
         return None;
     };
 
-    let is_shown = context.config().project.mode != GuardMode::Shadow;
+    let is_shown = !context.config().project.is_in_shadow();
     let mut entry = Entry::new(Outcome::Flagged).about(&first.command);
     entry.flags = breaches
         .iter()

@@ -96,8 +96,7 @@ impl<'c> Guard<'c> {
 
     /// The rules about a whole change that a change of this file can call for.
     pub(crate) fn turn_clauses(&self, path: &str) -> Vec<Clause> {
-        let mut clauses = self.clauses(Some(path)).clauses;
-        clauses.retain(Clause::is_about_turn);
+        let mut clauses = self.rulebook().for_turns_that_change(path);
         if clauses.is_empty() || self.ignores(path).is_some() {
             return Vec::new();
         }
@@ -147,7 +146,7 @@ impl TurnPlan<'_, '_> {
         let Some(lines) = lines.filter(|lines| !lines.change.binary) else {
             return self.add_calls_unseen(position, clauses);
         };
-        if Blame::of(&lines.change).hunks.is_empty() {
+        if Blame::is_only_spacing(&lines.change) {
             return;
         }
 

@@ -132,11 +132,17 @@ impl<'a> Covers<'a> {
         None
     }
 
-    /// The rules for `target`, and then those of the `written` clauses that nothing covers.
-    pub fn apply(&self, written: Selection, target: Option<&str>, shelf: &Shelf) -> Selection {
+    /// The wanted rules for `target`, and then those of the `written` clauses that nothing covers.
+    pub fn apply(
+        &self,
+        written: Selection,
+        target: Option<&str>,
+        is_wanted: fn(&Rule) -> bool,
+        shelf: &Shelf,
+    ) -> Selection {
         let mut selection = Selection::default();
         let holding = clauses_that_hold(&written);
-        for rule in &self.own.rules {
+        for rule in self.own.rules.iter().filter(|rule| is_wanted(rule)) {
             let mut clause = Clause::of_rule(rule, self.source_of(rule, shelf));
             let covered = rule
                 .covers

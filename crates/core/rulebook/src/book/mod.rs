@@ -78,7 +78,14 @@ impl<'a> Rulebook<'a> {
 
     /// `path` is root-relative, and need not exist.
     pub fn for_file(&self, path: &str) -> Selection {
-        self.above(path, Some(path))
+        self.above(path, Some(path), |_| true)
+    }
+
+    /// Of the clauses for a file, those about a whole change. A stop asks this of each changed file.
+    pub fn for_turns_that_change(&self, path: &str) -> Vec<Clause> {
+        let mut clauses = self.above(path, Some(path), Rule::is_about_turn).clauses;
+        clauses.retain(Clause::is_about_turn);
+        clauses
     }
 
     /// The rules for a command that runs in this root-relative folder. A rule file's globs name
@@ -86,16 +93,16 @@ impl<'a> Rulebook<'a> {
     pub fn for_commands_in(&self, folder: &str) -> Vec<Clause> {
         let inside = format!("{folder}/{ANY_FILE}");
         let inside = inside.trim_start_matches('/');
-        let mut clauses = self.above(inside, None).clauses;
+        let mut clauses = self.above(inside, None, Rule::is_about_commands).clauses;
         clauses.retain(|clause| {
             let rule = clause.written_rule();
-            rule.is_some_and(|rule| rule.is_about_commands() && rule.scope.covers(inside))
+            rule.is_some_and(|rule| rule.scope.covers(inside))
         });
         clauses
     }
 
     /// What the rule files above `path` say of `target`, or with `None` of any file.
-    fn above(&self, path: &str, target: Option<&str>) -> Selection {
+    fn above(&self, path: &str, target: Option<&str>, is_wanted: fn(&Rule) -> bool) -> Selection {
         let mut folders = vec![""];
         for (slash, _) in path.match_indices('/') {
             folders.push(&path[..=slash]);
@@ -106,14 +113,19 @@ impl<'a> Rulebook<'a> {
         if !index.has_every_cover(&self.own) {
             index.add(self.project_index());
         }
-        Covers::new(&self.own, &index, &self.overrides).apply(written, target, &self.shelf)
+        Covers::new(&self.own, &index, &self.overrides).apply(
+            written,
+            target,
+            is_wanted,
+            &self.shelf,
+        )
     }
 
     /// The clauses of the whole project, whatever their scope.
     pub fn all(&self) -> Selection {
         let written = self.written();
         let index = Index::of(&written, &self.own);
-        Covers::new(&self.own, &index, &self.overrides).apply(written, None, &self.shelf)
+        Covers::new(&self.own, &index, &self.overrides).apply(written, None, |_| true, &self.shelf)
     }
 
     /// The clauses of the project's rule files, before any rule takes the place of one.

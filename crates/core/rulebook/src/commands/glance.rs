@@ -26,9 +26,13 @@ struct Line {
 impl Glance {
     pub fn at(workspace: &Workspace) -> Self {
         let mut glance = Self::default();
-        glance.read(&workspace.policy_text().unwrap_or_default());
+        if let Some(settings) = workspace.policy_text() {
+            glance.read(&settings);
+        }
         let rulebook = workspace.folder_for(RULEBOOK_FILE).join(RULEBOOK_FILE);
-        glance.read(&files::read_text(&rulebook, LARGEST_RULEBOOK).unwrap_or_default());
+        if let Ok(rulebook) = files::read_text(&rulebook, LARGEST_RULEBOOK) {
+            glance.read(&rulebook);
+        }
         glance
     }
 

@@ -33,7 +33,7 @@ impl IgnoreList {
             let message = "`ignore` must be spelled so, and stand above the first [table]";
             return Err(file.problem_at(&keys, message));
         }
-        if file.content().get("external").is_some() {
+        if file.has("external") {
             let message = "`external` belongs in tasks.config.json; see `keryx external --help`";
             return Err(file.problem_at(&["external"], message));
         }

@@ -27,8 +27,8 @@ pub use displaced::forget_displaced;
 pub use document::{Document, LARGEST_SETTINGS, SettingsError, SettingsLock, confined};
 pub use personal::PersonalSwitches;
 pub use project::{
-    CheckCommands, CompactionConfig, DoneCheckConfig, DoubtfulMode, GuardMode, MergeGateConfig,
-    ProjectConfig, ShellGateConfig, Tell,
+    CheckCommands, CompactionConfig, DoneCheckConfig, DoubtfulMode, MergeGateConfig, ProjectConfig,
+    ShellGateConfig, Tell,
 };
 pub use route::NoRoute;
 pub use sources::{POLICY_FILE, SWITCHES_FILE};

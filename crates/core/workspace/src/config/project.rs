@@ -21,7 +21,7 @@ const VERSION: u32 = 1;
 pub struct ProjectConfig {
     version: u32,
     #[serde(deserialize_with = "any_case")]
-    pub mode: GuardMode,
+    mode: GuardMode,
     /// `None` means the default pack.
     pub packs: Option<Vec<String>>,
     pub compaction: CompactionConfig,
@@ -47,7 +47,7 @@ pub struct ProjectConfig {
 
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum GuardMode {
+enum GuardMode {
     #[default]
     Show,
     /// Flags go to the ledger only.
@@ -155,6 +155,11 @@ pub struct MergeGateConfig {
 }
 
 impl ProjectConfig {
+    /// Whether the edit guard's flags go to the ledger only.
+    pub fn is_in_shadow(&self) -> bool {
+        self.mode == GuardMode::Shadow
+    }
+
     /// Reads the nearest file up to the root, or else the main checkout's.
     pub(super) fn read(workspace: &Workspace, problems: &mut Vec<Problem>) -> Self {
         let nearest = workspace.settings_files(POLICY_FILE).into_iter().next();

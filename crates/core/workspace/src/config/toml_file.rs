@@ -89,6 +89,10 @@ impl TomlFile {
         &self.syntax_errors
     }
 
+    pub fn has(&self, key: &str) -> bool {
+        self.content.get(key).is_some()
+    }
+
     pub(crate) fn content(&self) -> &Value {
         &self.content
     }

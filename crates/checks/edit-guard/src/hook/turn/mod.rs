@@ -19,7 +19,6 @@ use host::{Reply, Stop};
 use ledger::detail::EditDetail;
 use ledger::{Cause, CauseKind, Outcome};
 use workspace::Tip;
-use workspace::config::GuardMode;
 
 pub(super) use unshown::Unshown;
 
@@ -149,7 +148,7 @@ fn news_for_agent(reviewed: &[Reviewed], unshown: &[Unshown], hook: &Hook) -> Ve
     let agent = hook.origin().agent_id.as_deref();
     let mut news = Vec::new();
     for Reviewed { review, context } in reviewed {
-        if context.config().project.mode == GuardMode::Shadow {
+        if context.config().project.is_in_shadow() {
             continue;
         }
         let root = context.workspace().root();

@@ -1,5 +1,6 @@
 //! The net change of an agent's edits in one checkout, file by file.
 
+use std::cell::OnceCell;
 use std::path::Path;
 
 use indexmap::IndexMap;
@@ -18,6 +19,8 @@ pub(super) struct NetFile<'j> {
     pub header: FileChange,
     /// Oldest first.
     edits: Vec<&'j Edited>,
+    /// A file is read for the rules that it calls for, and again for the request.
+    change: OnceCell<Option<FileChange>>,
 }
 
 /// A file that the agent made and removed again is left out.
@@ -45,7 +48,11 @@ pub(super) fn files_in<'j>(root: &Path, edits: &'j [Edited]) -> Vec<NetFile<'j>>
             status,
             ..FileChange::default()
         };
-        files.push(NetFile { header, edits });
+        files.push(NetFile {
+            header,
+            edits,
+            change: OnceCell::new(),
+        });
     }
     files
 }
@@ -53,6 +60,19 @@ pub(super) fn files_in<'j>(root: &Path, edits: &'j [Edited]) -> Vec<NetFile<'j>>
 impl NetFile<'_> {
     /// `None` if which of the file's lines are this agent's cannot be told.
     pub fn read(&self, guard: &Guard) -> Option<Lines> {
+        let mut text = None;
+        let change = self.change.get_or_init(|| {
+            let lines = self.undo_and_compare(guard)?;
+            text = lines.text;
+            Some(lines.change)
+        });
+        Some(Lines {
+            change: change.clone()?,
+            text,
+        })
+    }
+
+    fn undo_and_compare(&self, guard: &Guard) -> Option<Lines> {
         let now = match self.header.status {
             Status::Deleted => String::new(),
             _ => guard.read_file(&self.header.path)?,

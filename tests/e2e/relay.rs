@@ -132,11 +132,26 @@ fn other_agents_do_not_wait_for_the_silent_request_to_time_out() {
 }
 
 #[test]
-fn requests_that_the_relay_lost_start_no_pause() {
+fn a_change_of_network_costs_one_edit_however_many_agents_edit_at_once() {
     let jev = StandIn::start_tls();
     let scratch = with_many_connections(&jev);
     jev.silence_connections();
+    // Joining the new network takes a moment.
+    thread::sleep(Duration::from_millis(1100));
     edit_side_by_side(&scratch, 4);
+    assert_eq!(causes(&scratch), ["timeout"]);
+    assert_eq!(jev.swallowed_requests(), 1);
+    assert_checked(&scratch);
+}
+
+#[test]
+fn requests_that_the_relay_lost_start_no_pause() {
+    let jev = StandIn::start_tls();
+    let scratch = with_many_connections(&jev);
+    // To the relay, this is a network that goes while the requests are under way.
+    jev.fail(Fault::Hang);
+    edit_side_by_side(&scratch, 4);
+    jev.fail(None);
     // Three failures of Jev's own would start a pause.
     assert!(causes(&scratch).len() >= 3);
     assert_checked(&scratch);

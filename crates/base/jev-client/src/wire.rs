@@ -72,11 +72,22 @@ impl Wire {
     pub const LONGEST_IDLE: Duration = Duration::from_secs(110);
 
     pub fn post(&self, post: &Post, timeout: Duration) -> Result<Received, WireError> {
+        self.post_with_idle_limit(post, timeout, Self::LONGEST_IDLE)
+    }
+
+    /// Opens a new connection if every kept one has been idle for longer than `longest_idle`.
+    pub(crate) fn post_with_idle_limit(
+        &self,
+        post: &Post,
+        timeout: Duration,
+        longest_idle: Duration,
+    ) -> Result<Received, WireError> {
         let mut request = self
             .agent(&post.endpoint)
             .post(post.endpoint.url())
             .config()
             .timeout_global(Some(timeout))
+            .max_idle_age(longest_idle)
             .build()
             .content_type("application/json");
         if let Some(key) = &post.bearer {

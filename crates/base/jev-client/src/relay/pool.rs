@@ -1,17 +1,22 @@
 //! The connections that the relay keeps, and when it stops trusting them.
 //!
 //! After a change of network every kept connection is dead, and none of them says so. Trying them
-//! one by one would cost an edit each, so the first that falls silent condemns them all.
+//! one by one would cost an edit each, so the first that falls silent condemns them all. While
+//! one request is finding that out, no other takes a connection that has lain idle.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use crate::error::{RelayFault, WireError};
-use crate::wire::Wire;
+use crate::route::Endpoint;
+use crate::wire::{Post, Received, Wire};
 
 /// Jev answers the largest request in 1.3 s. Past this, other hooks do not wait for a silent
 /// request's deadline to learn that the connections are dead. A wrong guess costs one handshake.
 const OVERDUE_AFTER: Duration = Duration::from_millis(1500);
+
+/// A connection that was answered on this recently is known to work. A change of network takes longer.
+const JUST_PROVEN: Duration = Duration::from_secs(1);
 
 pub(super) struct Pool {
     state: Mutex<State>,
@@ -31,6 +36,8 @@ struct State {
 struct Loan {
     wire: Arc<Wire>,
     had_connections: bool,
+    /// How long the connection that it takes may have been idle.
+    longest_idle: Duration,
     since: Instant,
 }
 
@@ -45,14 +52,25 @@ impl Pool {
         self.state().idle_time()
     }
 
+    pub fn post(&self, post: &Post, timeout: Duration) -> Result<Received, WireError> {
+        self.exchange(|loan| {
+            loan.wire
+                .post_with_idle_limit(post, timeout, loan.longest_idle)
+        })
+    }
+
+    pub fn warm(&self, endpoint: &Endpoint, timeout: Duration) -> Result<(), WireError> {
+        self.exchange(|loan| loan.wire.warm(endpoint, timeout))
+    }
+
     /// Runs one exchange. A failure where connections were kept is blamed on keeping them. They
     /// are gone afterwards, so if Jev itself is down, the next failure is blamed on Jev.
-    pub fn exchange<T>(
+    fn exchange<T>(
         &self,
-        work: impl FnOnce(&Wire) -> Result<T, WireError>,
+        work: impl FnOnce(&Loan) -> Result<T, WireError>,
     ) -> Result<T, WireError> {
         let loan = self.state().lend();
-        let result = work(&loan.wire);
+        let result = work(&loan);
         self.state().take_back(&loan, result.is_ok());
 
         if !loan.had_connections {
@@ -93,12 +111,18 @@ impl State {
         if self.may_be_dead() {
             *self = Self::empty();
         }
+        let longest_idle = if self.waiting_since.is_empty() {
+            Wire::LONGEST_IDLE
+        } else {
+            JUST_PROVEN
+        };
         let since = Instant::now();
         self.waiting_since.push(since);
         self.last_used = SystemTime::now();
         Loan {
             wire: Arc::clone(&self.wire),
             had_connections: self.has_connections,
+            longest_idle,
             since,
         }
     }

@@ -159,7 +159,7 @@ impl Relay {
         match receive::<Order>(&mut BufReader::new(stream))? {
             Order::Post { post, timeout } => {
                 let timeout = timeout.min(LONGEST_EXCHANGE);
-                let result = self.pool.exchange(|wire| wire.post(&post, timeout));
+                let result = self.pool.post(&post, timeout);
                 send(stream, &result)?;
             }
             Order::Warm(endpoint) => self.warm(&endpoint),
@@ -169,9 +169,7 @@ impl Relay {
 
     fn warm(&self, endpoint: &Endpoint) {
         // Whatever is wrong, the real request will meet it too, and report it.
-        let _ = self
-            .pool
-            .exchange(|wire| wire.warm(endpoint, LONGEST_EXCHANGE));
+        let _ = self.pool.warm(endpoint, LONGEST_EXCHANGE);
     }
 
     /// The first pause lets in a hook that connected just before the socket was removed.

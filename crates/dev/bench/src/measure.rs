@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use jev_client::tokens;
-use testkit::{Scratch, StandIn, Value};
+use testkit::{Scratch, StandIn, Value, input_tokens};
 
 use crate::case::{Case, Launch};
 
@@ -122,10 +121,7 @@ impl<'a> Timing<'a> {
 }
 
 pub fn tokens_in(bodies: &[Value]) -> usize {
-    bodies
-        .iter()
-        .map(|body| tokens::REQUEST_OVERHEAD + tokens::value(body))
-        .sum()
+    bodies.iter().map(input_tokens).sum()
 }
 
 pub fn percentile(times: &[f64], percent: usize) -> f64 {

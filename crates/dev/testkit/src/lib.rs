@@ -30,4 +30,4 @@ pub use helpers::{binary, fixture, source, wait_until};
 pub use ran::{HookRun, Ran};
 pub use scratch::Scratch;
 pub use serde_json::{Value, json};
-pub use stand_in::{Asked, DUMMY_KEY, Fault, Said, StandIn};
+pub use stand_in::{Asked, DUMMY_KEY, Fault, Said, StandIn, input_tokens};

@@ -247,6 +247,24 @@ fn resolve_model(service: Service, name: &str) -> Option<&'static str> {
     }
 }
 
+/// What a request is billed for. The ids of its questions and the keys around them are free.
+pub fn input_tokens(body: &Value) -> usize {
+    let questions = body["questions"]
+        .as_object()
+        .into_iter()
+        .flat_map(Map::values);
+    let asked: usize = questions.map(tokens_of_question).sum();
+    tokens::REQUEST_OVERHEAD + tokens::value(&body["state"]) + asked
+}
+
+fn tokens_of_question(question: &Value) -> usize {
+    let mut size = 7 + tokens::value(&question["instructions"]);
+    if !question["criteria"].is_null() {
+        size += tokens::value(&question["criteria"]);
+    }
+    size
+}
+
 fn count_tokens(
     service: Service,
     state: &Value,
@@ -255,10 +273,7 @@ fn count_tokens(
     let state = tokens::REQUEST_OVERHEAD + tokens::value(state);
     let mut total = state;
     for question in questions.values() {
-        let mut size = 7 + tokens::value(&question["instructions"]);
-        if !question["criteria"].is_null() {
-            size += tokens::value(&question["criteria"]);
-        }
+        let size = tokens_of_question(question);
         if state + size > MOST_TOKENS_FOR_ONE_QUESTION {
             return Err(Fault::TooManyTokens.response());
         }

@@ -12,7 +12,7 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 
 pub use answers::{Asked, Said};
-pub use checks::DUMMY_KEY;
+pub use checks::{DUMMY_KEY, input_tokens};
 pub use fault::Fault;
 
 use crate::http::{Request, Response, Server};

@@ -14,9 +14,9 @@ pub fn example(name: &str) -> PathBuf {
     std::env::current_exe().unwrap().with_file_name(name)
 }
 
-/// One of the product's programs, from the same build as this one.
+/// One of the product's programs, from the build that `scripts/bench` names.
 pub fn built(name: &str) -> PathBuf {
-    example("..").join(name)
+    testkit::binary("keryx").with_file_name(name)
 }
 
 /// How one build's program is started.

@@ -292,6 +292,11 @@ fn dropping_data_disks_or_infrastructure_is_destructive() {
         "destructive",
         r#"
         psql app -c 'drop table users'
+        bq query --use_legacy_sql=false 'DROP TABLE shop.orders'
+        wrangler d1 execute shop --remote --command='DELETE FROM orders'
+        echo 'DROP TABLE orders;' | turso db shell shop
+        snow sql -q 'TRUNCATE orders'
+        clickhouse client --query 'DROP DATABASE shop'
         mysql -uroot -e "DELETE FROM users"
         psql <<SQL⏎\c app⏎-- it's time⏎TRUNCATE orders;⏎SQL
         echo 'DROP DATABASE app' | docker compose exec -T db psql -U app
@@ -327,6 +332,9 @@ fn what_the_text_and_the_facts_cannot_settle_is_doubtful() {
         awk '{system("rm " $1)}' list
         alembic downgrade -1
         psql -f migration.sql
+        bq query 'DELETE FROM shop.orders WHERE id = 1'
+        bq query --dry_run 'DROP TABLE shop.orders'
+        wrangler d1 execute shop --command 'DROP TABLE orders'
         psql -c 'DELETE FROM users WHERE id = 1'
         rm notes/plan.txt
         find . -path '*/test/*' -delete

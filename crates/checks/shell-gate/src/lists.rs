@@ -98,6 +98,8 @@ struct Rule {
     forbidden: Vec<Choices>,
     /// The operands that must be given, in this order.
     operands: Vec<Operand>,
+    /// The options whose value is the next word, which is then no operand.
+    valued: Vec<Choices>,
     /// What the command does. It is empty in the harmless list.
     effect: &'static str,
 }
@@ -156,6 +158,7 @@ impl Rule {
             required: Vec::new(),
             forbidden: Vec::new(),
             operands: Vec::new(),
+            valued: Vec::new(),
             effect,
         };
         let mut after_gap = false;
@@ -164,6 +167,8 @@ impl Rule {
                 after_gap = true;
             } else if let Some(absent) = term.strip_prefix('!') {
                 rule.forbidden.push(Choices(absent));
+            } else if let Some(options) = term.strip_suffix("=VALUE") {
+                rule.valued.push(Choices(options));
             } else if term.starts_with('-') {
                 rule.required.push(Choices(term));
             } else {
@@ -179,21 +184,33 @@ impl Rule {
         self.programs.include(&command.program)
             && self.required.iter().all(|term| term.is_given_to(command))
             && !self.forbidden.iter().any(|term| term.is_given_to(command))
-            && has_operands(command, &self.operands, 0)
+            && has_operands(&self.without_known_values(&command.args), &self.operands, 0)
+    }
+
+    fn without_known_values<'w>(&self, args: &'w [Word]) -> Vec<&'w Word> {
+        let mut kept = Vec::new();
+        let mut words = args.iter();
+        while let Some(word) = words.next() {
+            if self.valued.iter().any(|options| options.include(word)) {
+                words.next();
+            } else {
+                kept.push(word);
+            }
+        }
+        kept
     }
 }
 
 /// Whether the arguments from `start` on hold the `wanted` operands.
-fn has_operands(command: &Command, wanted: &[Operand], start: usize) -> bool {
+fn has_operands(args: &[&Word], wanted: &[Operand], start: usize) -> bool {
     let Some((next, later)) = wanted.split_first() else {
         return true;
     };
-    let args = &command.args;
     for at in start..args.len() {
         if args[at].starts_with(['-', '+']) {
             continue;
         }
-        if next.choices.include(&args[at]) && has_operands(command, later, at + 1) {
+        if next.choices.include(args[at]) && has_operands(args, later, at + 1) {
             return true;
         }
         // A word right after an option may be its value, so it may be passed over.

@@ -3,6 +3,7 @@
 use shell::Options;
 
 use super::step::Step;
+use super::verbs;
 use crate::hazard::Risk;
 
 /// The first words of the statements that lose nothing by themselves.
@@ -15,6 +16,15 @@ const SAFE_PSQL_COMMANDS: &[&str] = &["\\D", "\\L", "\\X", "\\C "];
 const CHANGING_WORDS: &[&str] = &["DELETE", "UPDATE", "DROP", "REPLACE", "TRUNCATE"];
 const MONGO_DROPS: &[&str] = &[".dropDatabase(", ".drop(", ".deleteMany({})", ".remove({})"];
 
+/// Programs that do much else, each with the words that make it run statements in a real database.
+const WIDER_TOOLS: &[(&str, &[&str])] = &[
+    ("bq", &["query"]),
+    ("clickhouse", &["client"]),
+    ("snow", &["sql"]),
+    ("turso", &["db", "shell"]),
+    ("wrangler", &["d1", "execute", "--remote"]),
+];
+
 pub fn risks(step: &Step) -> Option<Vec<Risk>> {
     let program = step.command.program.as_str();
     let code_options: &[&str] = match program {
@@ -24,7 +34,7 @@ pub fn risks(step: &Step) -> Option<Vec<Risk>> {
         "mongo" | "mongosh" => &["--eval"],
         "sqlite3" | "duckdb" => &[],
         "redis-cli" | "valkey-cli" => return redis_risks(&step.input()?),
-        _ => return None,
+        _ => return loss_through_wider_tool(step),
     };
     let options = Options::read(&step.command.args, code_options);
     let mut texts = options.values(code_options);
@@ -55,6 +65,38 @@ pub fn risks(step: &Step) -> Option<Vec<Risk>> {
         ));
     }
     Some(risks)
+}
+
+/// Its options can lose data too, so anything short of a plain loss is left to the lists.
+fn loss_through_wider_tool(step: &Step) -> Option<Vec<Risk>> {
+    let command = step.command;
+    let (_, needed) = WIDER_TOOLS
+        .iter()
+        .find(|(name, _)| *name == command.program)?;
+    let is_given = |word: &&str| command.args.iter().any(|arg| arg == *word);
+    if !needed.iter().all(is_given) || verbs::only_pretends(command) {
+        return None;
+    }
+
+    let mut texts = Vec::new();
+    for arg in &command.args {
+        match arg.split_once('=') {
+            Some((option, value)) if option.starts_with('-') => texts.push(value),
+            _ => texts.push(arg.as_str()),
+        }
+    }
+    let input = step.input();
+    texts.extend(input.as_deref());
+    // A lone word is a name, and no statement.
+    texts.retain(|text| text.contains(char::is_whitespace));
+
+    let mut losses: Vec<Risk> = texts.into_iter().flat_map(sql_risks).collect();
+    losses.retain(|risk| matches!(risk, Risk::Destructive(_)));
+    if losses.is_empty() {
+        None
+    } else {
+        Some(losses)
+    }
 }
 
 fn redis_risks(input: &str) -> Option<Vec<Risk>> {

@@ -52,6 +52,7 @@ const CONFIRMATIONS: &[&str] = &["--force", "--quiet", "--yes", "-q", "-y"];
 
 const DRY_RUNS: &[&str] = &[
     "--dry-run",
+    "--dry_run",
     "--dryrun",
     "-dry-run",
     "--dry",

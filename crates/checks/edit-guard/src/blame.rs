@@ -179,14 +179,14 @@ impl Spacing {
             return hunk.lines.iter().all(|line| line.text.trim().is_empty());
         }
         // Most hunks are told apart by this count, which takes no copy of their text.
-        let marks_on = |kind| -> usize {
+        let visible_characters_of = |kind| -> usize {
             let lines = hunk.lines.iter().filter(|line| line.kind == kind);
             let characters = lines.flat_map(|line| line.text.chars());
             characters
                 .filter(|character| !character.is_whitespace())
                 .count()
         };
-        marks_on(Kind::Added) == marks_on(Kind::Removed)
+        visible_characters_of(Kind::Added) == visible_characters_of(Kind::Removed)
             && self.side_without(hunk, Kind::Added) == self.side_without(hunk, Kind::Removed)
     }
 

@@ -16,7 +16,7 @@ use crate::wire::{Post, Received, Wire};
 const OVERDUE_AFTER: Duration = Duration::from_millis(1500);
 
 /// A connection that was answered on this recently is known to work. A change of network takes longer.
-const JUST_PROVEN: Duration = Duration::from_secs(1);
+const RECENTLY_ANSWERED: Duration = Duration::from_secs(1);
 
 pub(super) struct Pool {
     state: Mutex<State>,
@@ -114,7 +114,7 @@ impl State {
         let longest_idle = if self.waiting_since.is_empty() {
             Wire::LONGEST_IDLE
         } else {
-            JUST_PROVEN
+            RECENTLY_ANSWERED
         };
         let since = Instant::now();
         self.waiting_since.push(since);

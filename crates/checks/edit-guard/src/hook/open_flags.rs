@@ -3,7 +3,6 @@
 //! A flag closes when its rule no longer fires on its code. A local rule is simply run again. Jev
 //! is asked again about a judged flag, in the edit's own request, when the edit comes near it.
 
-use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use ledger::Store;
@@ -165,10 +164,11 @@ impl OpenFlags {
     /// Runs each flagged rule once, however many flags it has.
     fn rerun_rules(&self, guard: &Guard, plan: &Plan) -> HashMap<&str, Rerun> {
         let mut reruns = HashMap::new();
-        let flagged = LazyCell::new(|| {
-            let lines = lines_among(&self.flags, plan).unwrap_or_default();
-            Vec::from_iter(lines.iter().map(|line| line.number))
-        });
+        if self.flags.is_empty() {
+            return reruns;
+        }
+        let lines = lines_among(&self.flags, plan).unwrap_or_default();
+        let flagged: Vec<usize> = lines.iter().map(|line| line.number).collect();
         for flag in &self.flags {
             if let Some(clause) = flag.clause(plan) {
                 reruns

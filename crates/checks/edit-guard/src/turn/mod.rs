@@ -96,7 +96,7 @@ impl<'c> Guard<'c> {
 
     /// The rules about a whole change that a change of this file can call for.
     pub(crate) fn turn_clauses(&self, path: &str) -> Vec<Clause> {
-        let mut clauses = self.rulebook().for_turns_that_change(path);
+        let mut clauses = self.rulebook().turn_clauses_for(path);
         if clauses.is_empty() || self.ignores(path).is_some() {
             return Vec::new();
         }

@@ -82,7 +82,7 @@ impl<'a> Rulebook<'a> {
     }
 
     /// Of the clauses for a file, those about a whole change. A stop asks this of each changed file.
-    pub fn for_turns_that_change(&self, path: &str) -> Vec<Clause> {
+    pub fn turn_clauses_for(&self, path: &str) -> Vec<Clause> {
         let mut clauses = self.above(path, Some(path), Rule::is_about_turn).clauses;
         clauses.retain(Clause::is_about_turn);
         clauses

@@ -60,19 +60,14 @@ pub(super) fn files_in<'j>(root: &Path, edits: &'j [Edited]) -> Vec<NetFile<'j>>
 impl NetFile<'_> {
     /// `None` if which of the file's lines are this agent's cannot be told.
     pub fn read(&self, guard: &Guard) -> Option<Lines> {
-        let mut text = None;
-        let change = self.change.get_or_init(|| {
-            let lines = self.undo_and_compare(guard)?;
-            text = lines.text;
-            Some(lines.change)
-        });
+        let change = self.change.get_or_init(|| self.undo_and_compare(guard));
         Some(Lines {
             change: change.clone()?,
-            text,
+            text: None,
         })
     }
 
-    fn undo_and_compare(&self, guard: &Guard) -> Option<Lines> {
+    fn undo_and_compare(&self, guard: &Guard) -> Option<FileChange> {
         let now = match self.header.status {
             Status::Deleted => String::new(),
             _ => guard.read_file(&self.header.path)?,
@@ -91,12 +86,9 @@ impl NetFile<'_> {
         if hunks.is_empty() && has_unknown_lines && !self.is_as_committed(guard) {
             return None;
         }
-        Some(Lines {
-            change: FileChange {
-                hunks,
-                ..self.header.clone()
-            },
-            text: Some(now),
+        Some(FileChange {
+            hunks,
+            ..self.header.clone()
         })
     }
 

@@ -163,6 +163,7 @@ impl<'t> Undoing<'t> {
 
     /// Where these lines stand: below the run's own line above if they do, and nearest to its place.
     fn nearest(&self, wanted: &[LineHash], run: &Run) -> Option<usize> {
+        // Most runs have not moved, and nothing could be nearer.
         let from_its_place = self.hashes.get(run.at..).unwrap_or_default();
         if from_its_place.starts_with(wanted) && self.has_above(run.at, run) {
             return Some(run.at);
